@@ -1,0 +1,32 @@
+"""What the benchmark scripts share."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+
+def data_dir() -> Path:
+    """The folder with te/, hmc/, keel/ and fasta/."""
+    if "DEAP_HC_DATA" not in os.environ:
+        raise SystemExit("Set DEAP_HC_DATA to the folder with the data sets.")
+    return Path(os.environ["DEAP_HC_DATA"])
+
+
+def timed(function: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[Any, float]:
+    """Call a function on one thread; give its result and the seconds it took."""
+    with threadpool_limits(1):
+        start = time.perf_counter()
+        result = function(*args, **kwargs)
+        return result, time.perf_counter() - start
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Print a Markdown table, each row as soon as it is known."""
+    print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|", flush=True)
+    for row in rows:
+        cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print("| " + " | ".join(cells) + " |", flush=True)

@@ -1,0 +1,27 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+# Resolved now, because tests change the working directory.
+DATA = Path(os.environ["DEAP_HC_DATA"]).resolve() if os.environ.get("DEAP_HC_DATA") else None
+if DATA:
+    os.environ["DEAP_HC_DATA"] = str(DATA)
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    if DATA is None:
+        pytest.skip("needs the real data: set DEAP_HC_DATA")
+    return DATA
