@@ -44,6 +44,4 @@ def _as_instruction(function: Callable[[Any], int], emit: Callable[[Any, Any], A
 
 
 _as_instruction(popcount, lambda builder, word: builder.ctpop(word))
-_as_instruction(
-    lowest_bit, lambda builder, word: builder.cttz(word, numba.core.cgutils.true_bit)
-)
+_as_instruction(lowest_bit, lambda builder, word: builder.cttz(word, numba.core.cgutils.true_bit))

@@ -1,0 +1,147 @@
+"""From labels to nodes, and back to labels in the form that the user gave."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from deap_hc._types import Array, Bools, Floats, Ints
+from deap_hc.hierarchy import Hierarchy, join_path
+from deap_hc.labels.parsing import Form, find_node, parse_labels
+
+
+@dataclass(frozen=True, eq=False)
+class LabelCodec:
+    """What a model must know to give labels back.
+
+    Attributes
+    ----------
+    hierarchy : Hierarchy
+    classes : ndarray
+        The distinct labels. On multi-label data: the nodes that some row ends at.
+    class_nodes : ndarray
+        Each class's position in ``hierarchy.nodes``.
+    form : str
+        How ``y`` was written.
+    sep : str or None
+        What separated the parts of a path in ``y``.
+    width : int
+        The number of columns, if ``y`` was rows of path parts.
+    """
+
+    hierarchy: Hierarchy
+    classes: Array
+    class_nodes: Ints
+    form: Form
+    sep: str | None
+    width: int = 0
+
+    @property
+    def multilabel(self) -> bool:
+        """Whether a row may have several labels."""
+        return self.form in ("sets", "joined")
+
+    @cached_property
+    def class_marks(self) -> csr_array:
+        """A sparse classes x nodes matrix of each class's node and its ancestors."""
+        return self.hierarchy.ancestors[self.class_nodes]
+
+    def to_nodes(self, by_class: Floats) -> Floats:
+        """Sum single-label counts or probabilities, in rows x classes, up the hierarchy."""
+        return np.ascontiguousarray(by_class @ self.class_marks)
+
+    def decode(self, nodes: Ints) -> Array:
+        """Give the label of one node per row."""
+        if self.form == "single":
+            known = self._class_at[nodes]
+            if (known >= 0).all():
+                return self.classes[known]
+            labels = self._labels[nodes]
+            return labels.astype(str) if self.classes.dtype.kind == "U" else labels
+        used, rows = np.unique(nodes, return_inverse=True)
+        paths = [self.hierarchy.path(self.hierarchy.nodes[node]) for node in used]
+        table = np.full((len(used), max([self.width, *map(len, paths)])), "", dtype=object)
+        for row, path in zip(table, paths, strict=True):
+            row[: len(path)] = list(map(int, path)) if self.form == "integer parts" else path
+        return table[rows]
+
+    def decode_sets(self, members: Bools) -> Array:
+        """Give the most specific labels of each row of a rows x nodes matrix."""
+        ends = self.hierarchy.most_specific(members).sorted_indices()
+        rows = np.split(self._labels[ends.indices], ends.indptr[1:-1])
+        labels = map(set, rows) if self.form == "sets" else map("@".join, rows)
+        return np.fromiter(labels, dtype=object, count=len(members))
+
+    def describe(self, node: int) -> str:
+        """Name a node for a reader."""
+        return self.hierarchy.names.get(self.hierarchy.nodes[node]) or str(self._labels[node])
+
+    @cached_property
+    def _class_at(self) -> Ints:
+        class_at = np.full(len(self.hierarchy), -1)
+        class_at[self.class_nodes] = np.arange(len(self.classes))
+        return class_at
+
+    @cached_property
+    def _labels(self) -> Array:
+        hierarchy = self.hierarchy
+        as_paths = self.sep is not None and any(self.sep in str(label) for label in self.classes)
+        labels = np.array(hierarchy.nodes, dtype=object)
+        if as_paths and self.sep:
+            labels[:] = [join_path(hierarchy.path(node), self.sep) for node in hierarchy.nodes]
+        labels[self.class_nodes] = self.classes.tolist()
+        return labels
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    """The labels of some rows.
+
+    Attributes
+    ----------
+    codec : LabelCodec
+    codes : ndarray
+        Each row's position in ``codec.classes``; on multi-label data, a number for its label set.
+    nodes : csr_array
+        A sparse rows x nodes matrix of each row's nodes, ancestors included.
+    """
+
+    codec: LabelCodec
+    codes: Ints
+    nodes: csr_array
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: Ints) -> "Targets":
+        """Give the labels of some of the rows."""
+        return Targets(self.codec, self.codes[rows], self.nodes[rows])
+
+
+def encode_labels(y: Any, hierarchy: Hierarchy | None = None, *, sep: str | None = "/") -> Targets:
+    """Place labels in a hierarchy; without one, in the tree that their paths spell out."""
+    parsed = parse_labels(y, sep)
+    if hierarchy is None:
+        hierarchy = Hierarchy.from_paths(parsed.all_paths(), sep=sep or "/")
+    elif not isinstance(hierarchy, Hierarchy):
+        raise ValueError(f"hierarchy must be a Hierarchy, not a {type(hierarchy).__name__}.")
+    marks = parsed.marks(hierarchy)
+    if parsed.multilabel:
+        class_nodes = np.unique(hierarchy.most_specific(marks).indices).astype(np.int64)
+        written = {
+            find_node(path, hierarchy): join_path(path, sep) if sep else path[0]
+            for path in dict.fromkeys(parsed.all_paths())
+        }
+        labels: list[Any] = [written[node] for node in class_nodes]
+        if parsed.form == "sets" and all(type(v) is int for row in parsed.values for v in row):
+            labels = list(map(int, labels))
+        classes = np.array(labels, dtype=object)
+    else:
+        class_nodes = np.array([find_node(path, hierarchy) for path in parsed.all_paths()])
+        classes = parsed.values
+        if parsed.form != "single":
+            classes = np.array([hierarchy.nodes[node] for node in class_nodes], dtype=object)
+    codec = LabelCodec(hierarchy, classes, class_nodes, parsed.form, sep, parsed.width)
+    return Targets(codec, parsed.codes, marks[parsed.codes])
