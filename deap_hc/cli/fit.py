@@ -18,6 +18,7 @@ def fit(
     sep: options.Sep = None,
     hierarchy: options.HierarchyFile = None,
     nominal: options.Nominal = None,
+    ignore: options.Ignore = None,
     decimal: options.Decimal = None,
     encoding: options.Encoding = None,
     objective: options.Objective = None,
@@ -32,11 +33,15 @@ def fit(
     from deap_hc.estimators import make_estimator
 
     params = options.estimator_params(method, objective, settings)
-    dataset = options.load_data(data, target, id_column, sep, hierarchy, nominal, decimal, encoding)
+    dataset = options.load_data(
+        data, target, id_column, sep, hierarchy, nominal, decimal, encoding, ignore
+    )
     shared = {"random_state": seed, "n_jobs": jobs, "verbose": not quiet}
-    estimator = make_estimator(method, hierarchy=dataset.hierarchy).set_params(**shared | params)
+    estimator = make_estimator(method, hierarchy=dataset.hierarchy, sep=dataset.sep).set_params(
+        **shared | params
+    )
     start = time.perf_counter()
-    model = estimator.fit(dataset.X, dataset.y).rules_
+    model = estimator.fit(dataset.X, dataset.labels_as_typed()).rules_
     seconds = time.perf_counter() - start
     model.save(output)
     typer.echo(

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from deap_hc._types import Array, Ints
 from deap_hc.hierarchy import Hierarchy
+from deap_hc.io.targets import join_label, split_label
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +28,10 @@ class Dataset:
     name : str
     ids : Series or None
         The id column, which is not part of ``X``.
+    parts : list of row numbers, or None
+        The rows of each file, if several were read as one.
+    sep : str or None
+        What separated levels in the file; None if its labels were flat.
     """
 
     X: pd.DataFrame
@@ -34,6 +40,17 @@ class Dataset:
     folds: list[tuple[Ints, Ints]] | None = None
     name: str = "data"
     ids: pd.Series | None = None
+    parts: list[Ints] | None = None
+    sep: str | None = "/"
+
+    def labels_as_typed(self) -> Array:
+        """Give ``y`` as the file wrote it, for an estimator with ``sep=self.sep``."""
+        if self.sep == "/":
+            return self.y
+        codes, labels = pd.factorize(self.y)
+        paths = [split_label(label, "/") for label in labels]
+        typed = [join_label(each, self.sep) if self.sep else each[0][0] for each in paths]
+        return np.array(typed, dtype=object)[codes]
 
     def __repr__(self) -> str:
         return f"Dataset({self.name!r}, {len(self.X):,} rows, {self.X.shape[1]:,} columns)"

@@ -1,0 +1,42 @@
+"""Tables out."""
+
+import os
+import re
+import sys
+from contextlib import nullcontext
+
+import pandas as pd
+
+from deap_hc._files import atomic_write
+from deap_hc.io.text import FilePath
+
+_FORMULA = re.compile(r"(?![-+]\d*\.?\d+\Z)(?:\s*[-=+@]|[\t\r])")
+
+
+def write_table(frame: pd.DataFrame, path: FilePath | None = None, sep: str | None = None) -> None:
+    """Write a table without its index: to a file, atomically, or else to standard output.
+
+    Cells are separated by ``sep``: by default a comma, or a tab for ``.tsv``. Text that a
+    spreadsheet would run as a formula gets an apostrophe before it.
+    """
+    name = os.fspath(path or "").lower()
+    safe = frame.apply(_escape_column).rename(columns=_escape)
+    with nullcontext(sys.stdout) if path is None else atomic_write(path, binary=True) as file:
+        safe.to_csv(
+            file,
+            sep=sep or ("\t" if name.removesuffix(".gz").endswith(".tsv") else ","),
+            index=False,
+            lineterminator="\n",
+            compression={"method": "gzip", "filename": ""} if name.endswith(".gz") else None,
+        )
+        file.flush()
+
+
+def _escape_column(column: pd.Series) -> pd.Series:
+    if pd.api.types.is_numeric_dtype(column):
+        return column
+    return pd.Series(map(_escape, column.tolist()), column.index, dtype=object)
+
+
+def _escape(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
