@@ -1,4 +1,4 @@
-"""Counts of 2-, 3- and 4-mers, and the columns that derive from them."""
+"""Counts of the 2-, 3- and 4-mers of DNA sequences."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -10,18 +10,16 @@ from deap_hc._types import Floats, Ints
 SIZES = (2, 3, 4)
 #: The 336 words that are counted, in column order.
 KMERS = tuple("".join(word) for size in SIZES for word in product("ACGT", repeat=size))
-#: The columns of :func:`derive_columns`.
-DERIVED = (
-    "length",
-    "GC%",
-    *(f"{word} per kb" for word in KMERS),
-    *(f"{word} obs/exp" for word in KMERS),
-)
 
-_COLUMN = {word: column for column, word in enumerate(KMERS)}
-_COMPLEMENT = str.maketrans("ACGT", "TGCA")
+
+def reverse_complement(sequence: str) -> str:
+    """Give the other strand of a sequence, IUPAC codes included."""
+    pairs = str.maketrans("ACGTRYKMBVDHacgtrykmbvdh", "TGCAYRMKVBHDtgcayrmkvbhd")
+    return sequence.translate(pairs)[::-1]
+
+
 #: ``counts[:, OTHER_STRAND]`` are the counts of the reverse complement.
-OTHER_STRAND = np.array([_COLUMN[word.translate(_COMPLEMENT)[::-1]] for word in KMERS])
+OTHER_STRAND = np.array([KMERS.index(reverse_complement(word)) for word in KMERS])
 
 # A, C, G, T in either case are the digits 0 to 3; any other letter is 4.
 _DIGITS = bytes("ACGTacgt".find(chr(byte)) % 4 if byte in b"ACGTacgt" else 4 for byte in range(256))
@@ -71,29 +69,16 @@ def lengths(counts: Ints) -> Ints:
 def base_counts(counts: Ints) -> Floats:
     """Give the counts of A, C, G and T that the 2-mers imply; an end base counts half."""
     twos = counts[:, :16].reshape(-1, 4, 4)
-    return np.asarray((twos.sum(axis=1) + twos.sum(axis=2)) / 2)
+    return np.asarray((np.einsum("nab->na", twos) + np.einsum("nab->nb", twos)) / 2)
 
 
-def expected_counts(counts: Ints) -> Floats:
-    """Give each word's count as its shorter parts predict it: ACG from AC x CG / C."""
-    n_rows = len(counts)
-    by_size = [lengths(counts)[:, None] - 1, base_counts(counts), *np.split(counts, [16, 80], 1)]
-    parts = []
-    for size in SIZES:
-        middles = 4 ** (size - 2)
-        prefix = by_size[size - 1].reshape(n_rows, 4, middles, 1)
-        suffix = by_size[size - 1].reshape(n_rows, 1, middles, 4)
-        middle = by_size[size - 2].reshape(n_rows, 1, middles, 1)
-        parts.append((prefix * suffix / np.maximum(middle, 0.5)).reshape(n_rows, 4**size))
-    return np.hstack(parts)
+def orient(counts: Ints) -> Ints:
+    """Give the counts of the strand that has more A than T; the first unequal word breaks a tie.
 
-
-def derive_columns(counts: Ints) -> Floats:
-    """Compute the ``DERIVED`` columns from counts in the order of ``KMERS``.
-
-    ``obs/exp`` is (count + 1) / (expected count + 1), which is 1 where there is no evidence.
+    A sequence and its reverse complement give the same row.
     """
-    length = lengths(counts)[:, None]
-    gc = 100 * base_counts(counts)[:, 1:3].sum(axis=1, keepdims=True) / np.maximum(length - 1, 1)
-    ratio = (counts + 1) / (expected_counts(counts) + 1)
-    return np.hstack([length, gc, 1000 * counts / length, ratio])
+    other = counts[:, OTHER_STRAND]
+    bases = base_counts(counts)
+    leads = np.column_stack([bases[:, 0] - bases[:, 3], counts - other])
+    first = np.take_along_axis(leads, (leads != 0).argmax(axis=1)[:, None], axis=1)
+    return np.where(first < 0, other, counts)
