@@ -204,9 +204,9 @@ def _score(
 ) -> float:
     pipeline = hasattr(estimator, "steps")
     final = estimator[-1] if pipeline else estimator
-    options = {key: getattr(final, key) for key in ("hierarchy", "sep") if hasattr(final, key)} | (
-        options
-    )
+    options = {key: getattr(final, key) for key in ("sep",) if hasattr(final, key)} | options
+    if hasattr(final, "rules_") and "hierarchy" not in options:
+        options["hierarchy"] = final.rules_.codec.hierarchy_for(y)
     if measure is not pooled_auprc:
         return measure(y, estimator.predict(X), **options)
     if pipeline and len(estimator) > 1:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from deap_hc._types import Array, Bools, Floats, Ints
 from deap_hc.hierarchy import Hierarchy, join_path
-from deap_hc.labels.parsing import Form, find_node, parse_labels
+from deap_hc.labels.parsing import Form, find_node, has_node, parse_labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +42,18 @@ class LabelCodec:
     def multilabel(self) -> bool:
         """Whether a row may have several labels."""
         return self.form in ("sets", "joined")
+
+    @property
+    def n_outputs(self) -> int:
+        """How many values a model gives a row: one per class, or per node on multi-label data."""
+        return len(self.hierarchy if self.multilabel else self.classes)
+
+    def hierarchy_for(self, y: Any) -> Hierarchy:
+        """Give the hierarchy, with any new paths in ``y`` added, for scoring on unseen classes."""
+        known, parents = self.hierarchy, self.hierarchy.to_mapping()
+        paths = dict.fromkeys(parse_labels(y, self.sep).all_paths())
+        new = Hierarchy.from_paths((p for p in paths if not has_node(p, known)), sep=known.sep)
+        return Hierarchy(new.to_mapping() | parents, sep=known.sep) if len(new) else known
 
     @cached_property
     def class_marks(self) -> csr_array:

@@ -78,6 +78,14 @@ def find_node(path: Path, hierarchy: Hierarchy) -> int:
     raise ValueError(f"The label {hierarchy.sep.join(path)!r} is not in the hierarchy.")
 
 
+def has_node(path: Path, hierarchy: Hierarchy) -> bool:
+    """Say whether :func:`find_node` finds a label."""
+    try:
+        return find_node(path, hierarchy) >= 0
+    except ValueError:
+        return False
+
+
 def _as_array(y: Any) -> Array:
     if y is None:
         raise ValueError("Fitting requires y to be passed, but the target y is None.")

@@ -1,0 +1,171 @@
+"""The places where conditions may cut, and conditions as three whole numbers (genes).
+
+An *attribute* is a column as evolution sees it: its values sorted into bins. A nominal column has
+a bin per category and a last one for all others; if it has many categories, it makes several
+attributes. A gene is ``(attribute, start, stop)``, which passes bins ``start`` to ``stop - 1``, or
+``(attribute, mask, 0)`` on a nominal attribute, with a bit per bin that passes.
+"""
+
+from collections.abc import Iterable
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from deap_hc._types import Bools, Floats, Ints
+from deap_hc.rules.condition import Condition
+from deap_hc.rules.schema import Schema
+
+MIN_BINS, MAX_BINS = 16, 32_000
+CATEGORIES_PER_ATTRIBUTE = 62
+MAX_TESTED_CATEGORIES = 16 * CATEGORIES_PER_ATTRIBUTE
+MISSING = -1
+
+
+class Attributes(NamedTuple):
+    """The grid, as kernels take it.
+
+    An attribute with ``n`` bins has ``n + 1`` cuts, stored from ``offsets[attribute]`` on.
+    """
+
+    codes: Ints  # attributes x rows: each row's bin, or MISSING
+    offsets: Ints
+    rows_below: Ints  # per cut
+    nominal: Bools
+    n_testable: int  # the attributes from here on are constant
+
+
+class _Binned(NamedTuple):
+    column: int
+    codes: Ints
+    smallest: Floats  # per bin; on a nominal attribute, its category
+    largest: Floats
+    nominal: bool
+
+
+class Grid:
+    """The bins of a table: one per distinct value if ``max_cuts`` allows, else quantiles."""
+
+    def __init__(self, schema: Schema, X: Floats, max_cuts: int, max_bins: int = MAX_BINS) -> None:
+        self.schema = schema
+        n_distinct = np.array([len(_distinct(x)[0]) for x in X.T])
+        n_bins = min(_fair_share(n_distinct, max_cuts), max_bins)
+        self.exact = bool(n_distinct.max() <= n_bins)
+        binned = [
+            attribute
+            for i, column in enumerate(schema.columns)
+            for attribute in (
+                _bin_categories(i, X[:, i])
+                if column.kind == "nominal"
+                else [_bin_numbers(i, X[:, i], n_bins)]
+            )
+        ]
+        constant = [bool(b.codes.min() == b.codes.max()) for b in binned]
+        binned = [binned[i] for i in np.argsort(constant, kind="stable")]
+        counts = [np.bincount(b.codes + 1, minlength=len(b.smallest) + 1)[1:] for b in binned]
+        self.attributes = Attributes(
+            np.array([b.codes for b in binned]),
+            np.cumsum([0, *(len(n) + 1 for n in counts)]),
+            np.concatenate([np.append(0, n.cumsum()) for n in counts]),
+            np.array([b.nominal for b in binned]),
+            constant.count(False),
+        )
+        self._bins = [b._replace(codes=b.codes[:0].copy()) for b in binned]
+        self._attributes_of: dict[int, list[int]] = {}
+        for attribute, b in enumerate(binned):
+            self._attributes_of.setdefault(b.column, []).append(attribute)
+
+    def __deepcopy__(self, memo: object) -> "Grid":
+        return self
+
+    def decode(self, genes: Ints) -> list[Condition]:
+        """Give genes as conditions whose thresholds are values of the table."""
+        return [self._decode(*gene) for gene in genes.tolist()]
+
+    def encode(self, conditions: Iterable[Condition]) -> Ints:
+        """Give conditions as genes, sorted by attribute; a bound inside a bin takes in the bin."""
+        genes: dict[int, tuple[int, int]] = {}
+        for condition in conditions:
+            for attribute, start, stop in self._encode(condition):
+                old_start, old_stop = genes.get(attribute, (start, stop))
+                nominal = self._bins[attribute].nominal
+                start = start & old_start if nominal else max(start, old_start)
+                genes[attribute] = start, min(stop, old_stop)
+        rows = [(attribute, *genes[attribute]) for attribute in sorted(genes)]
+        return np.array(rows, dtype=np.int64).reshape(-1, 3)
+
+    def _decode(self, attribute: int, start: int, stop: int) -> Condition:
+        column, _, smallest, largest, nominal = self._bins[attribute]
+        n_bins = len(smallest)
+        if nominal:
+            negated = bool(start >> (n_bins - 1))
+            listed = (int(smallest[b]) for b in range(n_bins - 1) if (start >> b & 1) != negated)
+            return Condition(column, categories=frozenset(listed), negated=negated)
+        if start >= stop:
+            return Condition(column, 1.0, 0.0)
+        lower = smallest.item(start) if start else -inf
+        return Condition(column, lower, largest.item(stop - 1) if stop < n_bins else inf)
+
+    def _encode(self, condition: Condition) -> list[tuple[int, int, int]]:
+        if not isinstance(condition, Condition) or condition.column not in self._attributes_of:
+            raise ValueError(f"{condition!r} is not a Condition on a column of the table.")
+        attributes = self._attributes_of[condition.column]
+        first, column = self._bins[attributes[0]], self.schema.columns[condition.column]
+        if first.nominal != (condition.categories is not None):
+            raise ValueError(f"{condition} does not suit the {column.kind} column {column.name!r}.")
+        if condition.categories is None:
+            if condition.lower != condition.lower or condition.upper != condition.upper:
+                raise ValueError(f"{condition} has a bound that is NaN.")
+            start = int(first.largest.searchsorted(condition.lower))
+            stop = int(first.smallest.searchsorted(condition.upper, "right"))
+            return [(attributes[0], start, stop if condition.lower <= condition.upper else 0)]
+        genes = []
+        for attribute in attributes:
+            categories = self._bins[attribute].smallest.tolist()
+            mask = sum(1 << b for b, code in enumerate(categories) if code in condition.categories)
+            flip = (1 << len(categories)) - 1 if condition.negated else 0
+            if mask or (not genes and attribute == attributes[-1]):
+                genes.append((attribute, mask ^ flip, 0))
+        if len(genes) > 1 and not condition.negated:
+            raise ValueError(f"{column.name!r} has too many categories to test that set of them.")
+        return genes
+
+
+def _distinct(x: Floats) -> tuple[Floats, Ints]:
+    return np.unique(x[~np.isnan(x)], return_counts=True)
+
+
+def _fair_share(n_distinct: Ints, max_cuts: int) -> int:
+    """Find the most bins per column that fit, given that a column needs no more than it has."""
+    wanted = np.sort(n_distinct)
+    used = np.cumsum(wanted) - wanted
+    shares = (max_cuts - len(wanted) - used) // np.arange(len(wanted), 0, -1)
+    short = shares < wanted
+    return max(MIN_BINS, int(shares[short.argmax()] if short.any() else wanted[-1]))
+
+
+def _bin_numbers(column: int, x: Floats, n_bins: int) -> _Binned:
+    values, counts = _distinct(x)
+    starts = np.arange(len(values))
+    if len(values) > n_bins:
+        # A value that fills many quantiles counts as one, which leaves bins for the others.
+        for _ in range(4):
+            counts = np.minimum(counts, max(1, counts.sum() // n_bins))
+        quantile = (counts.cumsum() - counts) * n_bins // counts.sum()
+        starts = np.flatnonzero(np.diff(quantile, prepend=-1))
+    smallest, largest = values[starts], values[np.roll(starts, -1) - 1]
+    codes = np.where(np.isnan(x), MISSING, largest.searchsorted(x)).astype(np.int16)
+    return _Binned(column, codes, smallest, largest, False)
+
+
+def _bin_categories(column: int, x: Floats) -> list[_Binned]:
+    values, counts = _distinct(x)
+    common = values[np.argsort(-counts, kind="stable")[:MAX_TESTED_CATEGORIES]]
+    attributes = []
+    for first in range(0, max(1, len(common)), CATEGORIES_PER_ATTRIBUTE):
+        listed = np.sort(common[first : first + CATEGORIES_PER_ATTRIBUTE])
+        codes = np.where(np.isin(x, listed), listed.searchsorted(x), len(listed))
+        codes = np.where(np.isnan(x), MISSING, codes).astype(np.int16)
+        categories = np.append(listed, np.nan)
+        attributes.append(_Binned(column, codes, categories, categories, True))
+    return attributes
