@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from deap_hc.evaluation import Evaluator as Evaluator
     from deap_hc.evaluation import RuleStats as RuleStats
     from deap_hc.evaluation import register_objective as register_objective
+    from deap_hc.evaluation.pool import ProcessPool as ProcessPool
     from deap_hc.hierarchy import Hierarchy as Hierarchy
     from deap_hc.loading import load_model as load_model
     from deap_hc.rules import Condition as Condition
@@ -29,6 +30,7 @@ _HOMES = {
     "HCLGAClassifier": "estimators.thesis",
     "HCWGAClassifier": "estimators.thesis",
     "Hierarchy": "hierarchy",
+    "ProcessPool": "evaluation.pool",
     "Rule": "rules",
     "RuleFitness": "rules",
     "RuleStats": "evaluation",
