@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from deap_hc._types import Floats, Ints
-from deap_hc.rules import Column, Conjunction, DecisionList, Model, Schema, VotingRules
+from deap_hc.gep import BalancedList
+from deap_hc.rules import Column, Conjunction, DecisionList, Model, Schema
 from deap_hc.rules.antecedent import AntecedentKinds
 from deap_hc.rules.documents import Document, Json, parse, read_document, require
 from deap_hc.te.aliases import UNKNOWN, full_name
@@ -22,6 +23,7 @@ MIN_CONFIDENCE = 0.7
 N_MAIN_RULES = 3
 LIKE_BACKGROUND = "resembles random DNA or a simple repeat"
 UNSURE = "no class is confident"
+_RULE_KINDS: dict[str, type[Model]] = {model.kind: model for model in (DecisionList, BalancedList)}
 
 
 class _CountSchema(Schema):
@@ -116,11 +118,9 @@ class SequenceModel(Model):
     @classmethod
     def from_json(cls, data: Json, kinds: AntecedentKinds) -> Self:
         stored = parse(_SequenceDocument, data).rules
-        models = [
-            model for model in (DecisionList, VotingRules) if model.kind == stored.get("kind")
-        ]
-        require(models, f"the rules are of the unknown kind {stored.get('kind')!r}")
-        rules = models[0].from_json(stored, kinds)
+        kind = str(stored.get("kind"))
+        require(kind in _RULE_KINDS, f"its rules are of the unknown kind {kind!r}")
+        rules = _RULE_KINDS[kind].from_json(stored, kinds)
         columns = tuple(map(Column, cls._features(count_kmers([""])).columns))
         require(rules.schema.columns == columns, "the rules do not read the k-mer features")
         nodes = set(rules.hierarchy.nodes)
