@@ -45,12 +45,14 @@ def study(
 
 def run_and_print(planned: "Study", jobs: int, quiet: bool, scheduler: str | None = None) -> None:
     """Run a study and print its summary. If any run failed, end in an error."""
+    from deap_hc.experiments.store import REPORT
+
     results = planned.run(n_jobs=jobs, scheduler=scheduler, verbose=not quiet)
     total, failures = len(results.runs), results.failures
     if len(failures) < total:
         typer.echo(results)
     if planned.output is not None:
-        report = Path(planned.output, "report.html")
+        report = Path(planned.output, REPORT)
         typer.echo(f"\nRuns: {total:,}, of which {results.n_stored:,} were stored. See {report}")
     for warning in results.warnings:
         warnings.warn(warning, stacklevel=1)

@@ -1,11 +1,14 @@
 """Running on a dask.distributed cluster."""
 
+import asyncio
+import logging
 import pickle
 import sys
 import threading
 import uuid
 import warnings
 from collections.abc import Generator, Sequence
+from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +30,7 @@ def run_on_cluster(
     except ImportError:
         raise ImportError("A scheduler needs dask: install deap-hc's cluster extra.") from None
 
+    logging.getLogger("distributed.client").addFilter(_is_news)
     with Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False) as client:
         if not client.nthreads():
             warnings.warn(f"{scheduler} has no workers yet. Waiting for one.", stacklevel=2)
@@ -37,12 +41,11 @@ def run_on_cluster(
             client.submit(_execute, run, sent[data], key=_key("run")): run for run, data in jobs
         }
         for future in as_completed(futures, loop=client.loop):
-            if future.status == "error":
-                yield failed(futures[future].keys, future.exception())
-            elif future.cancelled():
-                raise ConnectionError(f"Lost the scheduler {scheduler}. Run again to resume.")
-            else:
-                yield future.result()
+            try:
+                error = future.exception()
+                yield failed(futures[future].keys, error) if error else future.result()
+            except CancelledError:
+                raise ConnectionError(f"Lost {scheduler}. Run again to resume.") from None
 
 
 def _send(client: Any, data: Dataset) -> Any:
@@ -55,6 +58,11 @@ def _send(client: Any, data: Dataset) -> Any:
 def _execute(run: Run, data: Dataset) -> Finished:
     with _turn:
         return execute(run, data)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Drop the traceback that dask logs when it is closed while trying to reconnect."""
+    return not (record.exc_info and record.exc_info[0] is asyncio.CancelledError)
 
 
 def _key(kind: str) -> str:

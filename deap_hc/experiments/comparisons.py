@@ -1,16 +1,16 @@
 """The statistical tests of a study, as tables."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import combinations
 
 import pandas as pd
 
 from deap_hc.experiments import corrections, statistics
-from deap_hc.experiments.results import Results
+from deap_hc.experiments.results import POOLED, Results
 from deap_hc.experiments.tables import NOT_MEASURED, Table, label
 
 _ENOUGH_DATA_SETS = 10  # Demšar's rule of thumb for the chi-squared approximation
-_P_VALUES = {"p", "Finner", "Li", "Wilcoxon p", "Shapiro-Wilk p (1st)", "Shapiro-Wilk p (2nd)"}
 
 
 @dataclass
@@ -32,7 +32,7 @@ def compare(results: Results) -> Comparison:
     if scores.shape[1] < 2:
         found.notes.append("The tests need two methods whose runs all finished.")
         return found
-    control = results.control if results.control in scores else _best(scores)
+    control = str(results.control) if results.control in scores else _best(scores)
     if control != results.control:
         found.notes.append(
             f"The control is {control}, which ranks best. Choosing it from these results "
@@ -80,8 +80,8 @@ def _across_data_sets(scores: pd.DataFrame, control: str, alpha: float, found: C
     test = statistics.friedman(scores)
     verdict = "The methods differ" if test.p_value < alpha else "No difference is shown"
     found.notes.append(
-        f"{verdict} at the level {alpha:g}: Friedman's chi-squared is {test.statistic:.2f} over "
-        f"{len(scores)} data sets and {scores.shape[1]} methods, with p = {test.p_value:.3g}."
+        f"{verdict} at the level {alpha:g}, with p = {test.p_value:.3g}: Friedman's chi-squared "
+        f"is {test.statistic:.2f} over {len(scores)} data sets and {scores.shape[1]} methods."
     )
     if len(scores) < _ENOUGH_DATA_SETS:
         found.notes.append(
@@ -108,7 +108,7 @@ def _across_data_sets(scores: pd.DataFrame, control: str, alpha: float, found: C
 
     found.pairs = statistics.all_pairs(scores[order])
     pairs = {(a, b): found.pairs.at[a, b] for a, b in combinations(order, 2)}
-    values = pd.DataFrame({"p": pairs.values()}, _index(pairs, "method", "against"))
+    values = pd.DataFrame({"Adjusted p": pairs.values()}, _index(pairs, "method", "against"))
     note = f"Mean ranks compared, with the {found.pairs.attrs['correction']} adjustment."
     if len(order) > corrections.BERGMANN_HOMMEL_LIMIT:
         note += f" Bergmann-Hommel takes at most {corrections.BERGMANN_HOMMEL_LIMIT} methods."
@@ -138,19 +138,27 @@ def _across_folds(results: Results, methods: list[str], control: str, found: Com
             f"Wilcoxon's test on {label(results.metric)} per fold, averaged over seeds. Folds "
             "share training rows, so these p-values are optimistic."
         )
+        if results.metric in POOLED:
+            note += " Each fold is scored alone here, on the classes that it has."
         values = pd.concat(parts, names=["data"])
         found.tables.append(_table("wilcoxon", f"Against {control}, fold by fold", note, values))
 
 
-def _index(keys: dict[tuple[str, ...], object], *names: str) -> pd.MultiIndex:
+def _index(keys: Iterable[tuple[str, ...]], *names: str) -> pd.MultiIndex:
     return pd.MultiIndex.from_tuples(list(keys), names=names)
 
 
 def _table(name: str, title: str, note: str, values: pd.DataFrame) -> Table:
-    def text(column: pd.Series) -> pd.Series:
-        decimals = {"W": ".1f", "Mean rank": ".2f"}.get(column.name, ".3f")
-        style = ".3g" if column.name in _P_VALUES else decimals if column.dtype == float else ""
-        return column.map(lambda value: NOT_MEASURED if pd.isna(value) else format(value, style))
-
     values = values.rename_axis(columns=None)
-    return Table(name, title, note, values, values.apply(text))
+    shown = {heading: [_cell(heading, value) for value in values[heading]] for heading in values}
+    return Table(name, title, note, values, pd.DataFrame(shown, values.index))
+
+
+def _cell(heading: str, value: str | float) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    if pd.isna(value):
+        return NOT_MEASURED
+    if {"p", "Finner", "Li"} & set(heading.split()):
+        return "<0.0001" if value < 0.0001 else f"{value:.4f}"
+    return format(value, {"W": ".1f", "Mean rank": ".2f"}.get(heading, "z.3f"))

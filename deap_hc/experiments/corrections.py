@@ -22,7 +22,7 @@ def finner(p_values: ArrayLike) -> Floats:
 def li(p_values: ArrayLike) -> Floats:
     """Adjust comparisons with one control by the two-step method of Li (2008)."""
     p = _checked(p_values)
-    return np.divide(p, p + (1 - p.max(initial=0)), out=np.zeros_like(p), where=p > 0)
+    return p / np.where(p > 0, p + (1 - p.max(initial=0)), 1)
 
 
 def holm(p_values: ArrayLike) -> Floats:

@@ -9,7 +9,7 @@ from typing import Any
 import matplotlib.style
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, StrMethodFormatter
 from scipy import stats
 
 from deap_hc.experiments.results import Results
@@ -48,10 +48,11 @@ def score_against_size(results: Results, data: str) -> Figure:
             handles.append(axes.axhline(score, color=color, linestyle="--", linewidth=1))
         else:
             handles += axes.plot(max(rules, 1), score, marker, color=color, alpha=0.85)
-    axes.set(xscale="log", xlabel="Rules", ylabel=label(results.metric))
+    axes.set(xscale="log", xlabel="Rules (log scale)", ylabel=label(results.metric))
     axes.set_xlim(max(means["rules"].min(), 1) / 3.2, max(means["rules"].max(), 1) * 3.2)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
-    axes.tick_params(axis="x", which="minor", labelbottom=False)
+    axes.minorticks_off()
     axes.margins(y=0.1)
     axes.grid(alpha=0.25)
     below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.16), "ncols": 3, "fontsize": 7}

@@ -2,6 +2,7 @@
 
 Each worker is a plain subprocess that holds one run at a time. A stock pool cannot say which
 task killed a worker, outlives a killed parent, and needs a ``__main__`` guard in every script.
+The pool in ``evaluation`` stops at the first error, where a study must go on.
 """
 
 import os
@@ -18,6 +19,7 @@ from typing import IO, Any
 
 import dill
 
+from deap_hc.evaluation.shipping import pack
 from deap_hc.experiments.runs import Finished, Run, execute, failed
 from deap_hc.io import Dataset
 
@@ -66,7 +68,7 @@ class _Worker:
 
     def execute(self, run: Run, data: Dataset) -> Finished:
         try:
-            packed = dill.dumps(run, recurse=True)  # also takes functions typed in a notebook
+            packed = pack(run)
         except Exception as error:
             return failed(run.keys, error)
         for _ in range(_ATTEMPTS):

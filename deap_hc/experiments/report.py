@@ -10,11 +10,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from deap_hc._files import atomic_write
 from deap_hc.experiments import figures
 from deap_hc.experiments.comparisons import compare, correlations
-from deap_hc.experiments.results import Results
+from deap_hc.experiments.results import CELL, Results
+from deap_hc.experiments.store import REPORT, RUNS_TABLE, TABLES
 from deap_hc.experiments.tables import Table, label, measure_tables, overview
 from deap_hc.io import write_table
 
-REPORT = "report.html"
 _OPTIONAL = ("levels", "size", "time", "friedman", "control", "pairs", "wilcoxon", "correlations")
 _MOST_OBJECTIVE_PLOTS = 100
 
@@ -22,12 +22,12 @@ _MOST_OBJECTIVE_PLOTS = 100
 def write_report(results: Results, folder: str | os.PathLike[str]) -> None:
     """Write ``report.html``, ``runs.csv``, and each table under ``tables/``."""
     folder = Path(folder)
-    (folder / "tables").mkdir(parents=True, exist_ok=True)
-    write_table(results.runs, folder / "runs.csv")
+    (folder / TABLES).mkdir(parents=True, exist_ok=True)
+    write_table(results.runs, folder / RUNS_TABLE)
     comparison, correlated = compare(results), correlations(results)
     found = [overview(results), *measure_tables(results), *comparison.tables, correlated]
     tables = {table.name: table for table in found if table}
-    _write_tables(tables, folder / "tables")
+    _write_tables(tables, folder / TABLES)
     diagram = None
     if comparison.ranks is not None:
         drawn = (comparison.ranks, comparison.pairs, results.alpha)
@@ -47,7 +47,7 @@ def write_report(results: Results, folder: str | os.PathLike[str]) -> None:
         diagram=diagram,
         size_plots=_size_plots(results),
         objective_plots=_objective_plots(results),
-        failures=results.failures.groupby(["data", "method", "error"], sort=False).size().items(),
+        failures=results.failures.groupby(CELL, sort=False)["error"],
         fingerprints={record.data: record.fingerprint for record in results.records},
         versions=_versions(results),
     )

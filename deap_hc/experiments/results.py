@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -108,7 +109,7 @@ class Results:
 
     @cached_property
     def _pooled(self) -> pd.DataFrame:
-        confusion = defaultdict(list)
+        confusion: dict[Any, list[Any]] = defaultdict(list)
         for record in self.records:
             confusion[record.data, record.method, record.seed] += record.outcome.confusion
         return pd.DataFrame({key: class_balance(rows) for key, rows in confusion.items() if rows}).T

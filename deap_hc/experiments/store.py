@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from deap_hc._files import atomic_write
 
+REPORT, RUNS_TABLE, TABLES = "report.html", "runs.csv", "tables"
+
 
 class Outcome(BaseModel):
     """What one run measured, or why it failed."""
@@ -40,11 +42,17 @@ class Record(BaseModel):
 
 
 class Store:
-    """A folder of records, each named by the hash of all that its run depends on."""
+    """The records in an output folder, each named by the hash of all that its run depends on."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        folder.mkdir(parents=True, exist_ok=True)
+    def __init__(self, output: Path) -> None:
+        self.folder = output / "runs"
+        taken = [name for name in (REPORT, RUNS_TABLE, TABLES) if (output / name).exists()]
+        if taken and not any(self.folder.glob("[0-9a-f]" * 24 + ".json")):
+            raise ValueError(
+                f"{output} holds no study, and its {taken[0]} would be replaced. "
+                "Choose another folder."
+            )
+        self.folder.mkdir(parents=True, exist_ok=True)
 
     def save(self, record: Record) -> None:
         """Write a record whole, or not at all."""

@@ -106,9 +106,9 @@ class Study:
         scheduler : str, optional
             The address of a dask.distributed scheduler, to use in place of local workers.
         verbose : bool
-            Show progress, and each failure, on standard error.
+            Show progress, and failures, on standard error.
         """
-        store = None if self.output is None else Store(Path(self.output) / "runs")
+        store = None if self.output is None else Store(Path(self.output))
         records = self._plan()
         done = {r.key: found for r in records if store and (found := store.finished(r.key))}
         n_stored = sum(record.key in done for record in records)
@@ -213,8 +213,11 @@ class _Progress(Progress):
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         super().__init__(*columns, console=console, disable=not verbose, redirect_stdout=False)
         self._task = self.add_task("Runs", total=stored + missing, completed=stored)
+        self._shown: set[str] = set()
 
     def count(self, record: Record) -> None:
-        if error := record.outcome.error:
-            self.console.print(f"{record.method} failed on {record.data}: {error}")
+        failure = f"{record.method} failed on {record.data}"
+        if record.outcome.error and failure not in self._shown:
+            self._shown.add(failure)
+            self.console.print(f"{failure}: {record.outcome.error}", soft_wrap=True)
         self.advance(self._task)

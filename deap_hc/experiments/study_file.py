@@ -72,7 +72,8 @@ def load_study(path: str | os.PathLike[str]) -> Study:
         sys.path.append(str(folder))  # last, so that a stray file cannot hide an installed module
     with _located(str(path)):
         file = _File.model_validate(tomllib.loads(text))
-        methods, datasets = [], []
+        methods: list[tuple[str, Any]] = []
+        datasets: list[Dataset] = []
         for number, method in enumerate(file.methods, 1):
             with _located(f"methods {number}"):
                 methods += _expand(method)

@@ -13,7 +13,7 @@ _LABELS = {
     "AUPRC": "AU(PRC)",
     "seconds": "Fit (s)",
     "cpu_seconds": "Fit (CPU s)",
-    **{name: name for name in ("hP", "hR", "hF", "p", "W")},
+    **{name: name for name in ("hP", "hR", "hF")},
 }
 _DECIMALS = dict.fromkeys(SIZES, 1) | dict.fromkeys(TIMES, 2)
 _LATEX = str.maketrans(
@@ -94,8 +94,10 @@ def measure_tables(results: Results) -> list[Table]:
     spread = "Mean ± standard deviation over the runs."
     pooled = " Balanced accuracy and the geometric mean pool the folds, and vary over seeds alone."
     levels = [name for name in results.mean if name.startswith("level_")]
+    if POOLED[0] in results.mean:
+        spread += pooled + " On flat labels, hP, hR, hF and leaf F are all accuracy." * (not levels)
     layouts = [
-        ("scores", "Scores", spread + pooled * (POOLED[0] in results.mean), SCORES),
+        ("scores", "Scores", spread, SCORES),
         ("levels", "hF by level", "A level compares the nodes at that depth alone.", levels),
         ("size", "Size", "The default rule is not counted. A tree has a rule per leaf.", SIZES),
         ("time", "Time", "Seconds per fit on one thread, without compilation.", TIMES),
@@ -123,7 +125,7 @@ def overview(results: Results) -> Table:
     if scores.shape[1] > len(scores):
         scores, shown = scores.T, shown.T
     title = f"{label(results.metric)} at a glance"
-    return Table("overview", title, "Mean ± standard deviation.", scores, shown)
+    return Table("overview", title, "The measure that the tests compare.", scores, shown)
 
 
 def summary_text(results: Results) -> str:

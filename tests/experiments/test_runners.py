@@ -102,9 +102,7 @@ def test_two_workers_of_which_one_is_killed(study, unbroken, tmp_path):
     assert all(map(ended, workers))
 
 
-def test_a_run_that_kills_its_worker_or_cannot_be_sent_fails_alone(
-    noisy, probe, tmp_path, monkeypatch
-):
+def test_a_run_that_kills_its_worker_or_cannot_be_sent(noisy, probe, tmp_path, monkeypatch):
     monkeypatch.setattr(objectives, "_registry", dict(objectives._registry))
     register_objective("mine", eval("lambda stats: stats.n_covered", {"__name__": "__main__"}))
 

@@ -108,6 +108,13 @@ def test_a_failed_run_blanks_its_average_and_is_tried_again(noisy, probe, tmp_pa
     assert (again.n_stored, len(again.failures)) == (9, 0)
 
 
+def test_files_that_no_study_wrote_are_not_replaced(noisy, tmp_path):
+    (tmp_path / "runs.csv").write_text("mine")
+    with pytest.raises(ValueError, match="holds no study"):
+        run([noisy()], {"tree": Tree()}, output=tmp_path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+
+
 def test_one_fit_serves_both_conflict_modes(noisy, monkeypatch):
     modes = {mode: HCLGAClassifier(conflict=mode, **QUICK) for mode in ("first", "nearest")}
     apart = {mode: run([noisy()], {mode: method}).runs[:3] for mode, method in modes.items()}
