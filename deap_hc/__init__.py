@@ -5,8 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from deap_hc import algorithms as algorithms
+    from deap_hc import gep as gep
     from deap_hc import metrics as metrics
     from deap_hc import tools as tools
+    from deap_hc.estimators.arnsgep import ARNSGEPClassifier as ARNSGEPClassifier
+    from deap_hc.estimators.boost import HCBoostClassifier as HCBoostClassifier
     from deap_hc.estimators.thesis import HCGAClassifier as HCGAClassifier
     from deap_hc.estimators.thesis import HCLGAClassifier as HCLGAClassifier
     from deap_hc.estimators.thesis import HCWGAClassifier as HCWGAClassifier
@@ -22,10 +25,12 @@ if TYPE_CHECKING:
     from deap_hc.toolbox import make_toolbox as make_toolbox
 
 # Imported on first use, so that the command line starts without numba, pandas or scikit-learn.
-_MODULES = ("algorithms", "metrics", "tools")
+_MODULES = ("algorithms", "gep", "metrics", "tools")
 _HOMES = {
+    "ARNSGEPClassifier": "estimators.arnsgep",
     "Condition": "rules",
     "Evaluator": "evaluation",
+    "HCBoostClassifier": "estimators.boost",
     "HCGAClassifier": "estimators.thesis",
     "HCLGAClassifier": "estimators.thesis",
     "HCWGAClassifier": "estimators.thesis",

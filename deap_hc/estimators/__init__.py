@@ -6,9 +6,11 @@ from typing import Any
 from deap_hc.estimators.base import RuleClassifier
 
 METHODS = {
+    "hc-boost": "boost:HCBoostClassifier",
     "hc-ga": "thesis:HCGAClassifier",
     "hc-wga": "thesis:HCWGAClassifier",
     "hc-lga": "thesis:HCLGAClassifier",
+    "ar-nsgep": "arnsgep:ARNSGEPClassifier",
 }
 
 __all__ = ["METHODS", "RuleClassifier", "make_estimator"]

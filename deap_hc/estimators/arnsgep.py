@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from deap_hc._random import draw_seed, seeded
+from deap_hc._types import Floats, Ints
 from deap_hc.algorithms import Monitor
 from deap_hc.estimators.base import RuleClassifier
 from deap_hc.estimators.settings import (
@@ -16,6 +18,7 @@ from deap_hc.estimators.settings import (
     number,
     one_of,
 )
+from deap_hc.evaluation.pool import ProcessPool
 from deap_hc.gep import (
     BalancedList,
     Evolution,
@@ -23,6 +26,7 @@ from deap_hc.gep import (
     Genomes,
     Inputs,
     Task,
+    make_list,
     make_toolbox,
     to_formula,
 )
@@ -40,7 +44,8 @@ class ARNSGEPClassifier(RuleClassifier):
 
     Rules are evolved for each class against the rest, and all classes weigh the same. A
     hierarchical label is one flat class here, and multi-label data is refused. See
-    ``RuleClassifier`` for the settings that all estimators take.
+    ``RuleClassifier`` for the settings that all estimators take. Here ``n_jobs`` evolves
+    several classes at once, unless there are ``callbacks``.
 
     Parameters
     ----------
@@ -120,16 +125,44 @@ class ARNSGEPClassifier(RuleClassifier):
                 "AR-NSGEP needs one label per row. For multi-label data, use hc-boost."
             )
         inputs, codes = Inputs.of(data.X, data.schema), data.targets.codes
-        classes = np.unique(codes)
-        if len(classes) < 2 or not inputs.attributes:
+        if not inputs.attributes or codes.min() == codes.max():
             return BalancedList.fit([], data)
-        evolve, archive = self._evolution(len(classes)), list[Genome]()
-        for done, (code, seed) in enumerate([(code, draw_seed()) for code in classes], start=1):
-            toolbox = self._toolbox(Task(inputs.columns, codes == code))
-            with seeded(seed):
-                archive += evolve(toolbox, monitor)
-            if monitor.stopped:
-                break
-            monitor.end_rule(done / len(classes))
-        order = toolbox.order(toolbox.task.run(Genomes.pack(archive))[0], codes) if archive else []
-        return BalancedList.fit([to_formula(archive[i], inputs) for i in order], data)
+        with threadpool_limits(1):  # as in a worker: the number of threads can change rounding
+            archive = self._discover(inputs.columns, codes, monitor)
+        if not archive:
+            return BalancedList.fit([], data)
+        task = Task(inputs.columns, codes == codes[0])  # any class: only the firing is needed
+        order = self._toolbox(task).order(task.run(Genomes.pack(archive))[0], codes)
+        return make_list([to_formula(archive[i], inputs) for i in order], data)
+
+    def _discover(self, columns: Floats, codes: Ints, monitor: Monitor) -> list[Genome]:
+        """Evolve the rules of each class, each from a seed of its own, and pool the archives."""
+        jobs = [(code, draw_seed()) for code in np.unique(codes)]
+        evolve, archive = self._evolution(len(jobs)), list[Genome]()
+
+        def discover(job: tuple[int, int], watcher: Monitor) -> tuple[list[Genome], Monitor]:
+            toolbox = self._toolbox(Task(columns, codes == job[0]))
+            with seeded(job[1]):
+                return evolve(toolbox, watcher), watcher
+
+        # Only in this process can a callback, or a budget too small for all classes, stop a run.
+        n_jobs = 1 if self.callbacks or evolve.n_generations < 0 else self.n_jobs or 1
+        with ProcessPool(n_jobs, shared=[columns, codes]) as pool:
+            for first in range(0, len(jobs), pool.n_workers):
+                batch = jobs[first : first + pool.n_workers]
+                watchers = [monitor] if pool.n_workers == 1 else [Monitor() for _ in batch]
+                for rules, watcher in pool.map(discover, batch, watchers):
+                    archive += rules
+                    if watcher is not monitor:
+                        _copy_log(watcher, monitor)
+                    if monitor.stopped:
+                        return archive
+                    monitor.end_rule((monitor.n_rules + 1) / len(jobs))
+        return archive
+
+
+def _copy_log(worker: Monitor, monitor: Monitor) -> None:
+    for _, generation, n_evaluated, _, *figures in worker.records:
+        monitor.n_evaluations += n_evaluated
+        counts = monitor.n_rules, generation, n_evaluated, monitor.n_evaluations
+        monitor.records.append((*counts, *figures))

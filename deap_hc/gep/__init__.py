@@ -9,7 +9,7 @@ from deap_hc.gep.genome import Genome, Genomes
 from deap_hc.gep.inputs import Inputs
 from deap_hc.gep.interpreter import ADD, CONSTANT, DIVIDE, FIRST_ATTRIBUTE, MULTIPLY, SUBTRACT
 from deap_hc.gep.objectives import FormulaStats
-from deap_hc.gep.ordering import BalancedList, order_rules
+from deap_hc.gep.ordering import BalancedList, make_list, order_rules
 from deap_hc.gep.selection import selReferencePoint, selUtopiaTournament
 from deap_hc.gep.task import Task
 from deap_hc.gep.toolbox import make_toolbox, tuneWeights
@@ -42,6 +42,7 @@ __all__ = [
     "cxOnePoint",
     "cxTwoPoint",
     "initGenome",
+    "make_list",
     "make_toolbox",
     "mutPoint",
     "mutTranspose",

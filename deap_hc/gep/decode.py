@@ -33,14 +33,16 @@ def to_formula(genome: Genome, inputs: Inputs) -> Formula:
     """Write a genome in the user's units: simplified, with short numbers, the largest term first.
 
     Numbers keep three digits, or as many more as it takes for at most one training row in a
-    thousand to change sides. Products are multiplied out if that makes the formula shorter.
+    thousand to change sides. Products are multiplied out if that makes the formula shorter. A
+    genome whose numbers overflow in the user's units gives a formula that never fires.
     """
     X = inputs.X[:: -(-len(inputs.X) // _SAMPLE)]
     with np.errstate(all="ignore"):
         factored, expanded = (_terms(genome, inputs, expand) for expand in (False, True))
         worth_trying = expanded != factored and len(expanded) <= MAX_DEPTH // 2
         forms = [factored, expanded] if worth_trying else [factored]
-        return min((_shorten(_arrange(terms, X), X) for terms in forms), key=_length)
+        formulas = [_shorten(_arrange(terms, X), X) for terms in forms]
+    return min(filter(_is_finite, formulas), key=_length, default=Formula(0.0))
 
 
 def _terms(genome: Genome, inputs: Inputs, expand: bool) -> Terms:
@@ -114,8 +116,8 @@ def _round(expression: Expression, X: Floats, digits: int) -> tuple[Any, Any, An
         drift = _moments(new_a - a)[0]
         step = _moments(a)[1] * 10.0 ** (1 - digits)
         right = new_b = round_within(number + (drift if operator == "-" else -drift), step)
-    short = right if operator == "*" and left == 1 else Operation(operator, left, right)
-    return short, OPERATORS[operator](a, b), OPERATORS[operator](new_a, new_b)
+    rounded = right if operator == "*" and left == 1 else Operation(operator, left, right)
+    return rounded, OPERATORS[operator](a, b), OPERATORS[operator](new_a, new_b)
 
 
 def _moments(values: Any) -> tuple[float, float]:
@@ -125,6 +127,11 @@ def _moments(values: Any) -> tuple[float, float]:
         return 0.0, 0.0
     mean = finite.sum() / len(finite)
     return float(mean), float(np.abs(finite - mean).sum() / len(finite))
+
+
+def _is_finite(formula: Formula) -> bool:
+    parts = [*leaves(formula.expression), formula.threshold]
+    return all(np.isfinite(part) for part in parts if isinstance(part, float))
 
 
 def _length(formula: Formula) -> int:

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
@@ -31,6 +31,7 @@ class Operation(NamedTuple):
 
 
 Expression = float | Attribute | Operation
+Relation = Literal[">", "<", ">=", "<="]
 
 
 def _divide(a: Any, b: Any) -> Any:
@@ -38,12 +39,14 @@ def _divide(a: Any, b: Any) -> Any:
 
 
 OPERATORS: dict[str, Any] = {"+": np.add, "-": np.subtract, "*": np.multiply, "div": _divide}
+_COMPARE = {">": np.greater, "<": np.less, ">=": np.greater_equal, "<=": np.less_equal}
+_OPPOSITE: dict[Relation, Relation] = {">": "<=", "<": ">=", ">=": "<", "<=": ">"}
 _BINDING = {"+": 1, "-": 1, "*": 2}
 
 
 @dataclass(frozen=True)
 class Formula:
-    """``expression > threshold``, or ``<``. It does not fire if a column that it reads is missing.
+    """An expression against a threshold. It does not fire if a column that it reads is missing.
 
     It is computed in double precision, in the order in which it is printed.
     """
@@ -51,7 +54,7 @@ class Formula:
     kind: ClassVar[str] = "formula"
 
     expression: Expression
-    relation: Literal[">", "<"] = ">"
+    relation: Relation = ">"
     threshold: float = 0.0
 
     @property
@@ -67,10 +70,13 @@ class Formula:
 
     def covers(self, X: Floats) -> Bools:
         """Mark the rows of an encoded table on which it fires."""
-        compare = np.greater if self.relation == ">" else np.less
         with np.errstate(all="ignore"):
-            fires: Bools = compare(compute(self.expression, X), self.threshold)
+            fires: Bools = _COMPARE[self.relation](compute(self.expression, X), self.threshold)
         return fires & ~np.isnan(X[:, list(self.columns)]).any(axis=1)
+
+    def opposite(self) -> Self:
+        """Give the formula that fires where this one does not, but for missing values."""
+        return replace(self, relation=_OPPOSITE[self.relation])
 
     def text(self, schema: Schema) -> str:
         """Write it in the user's names."""
@@ -88,7 +94,7 @@ class Formula:
 
 
 def compute(expression: Expression, X: Floats) -> Any:
-    """Give an expression's value on each row of an encoded table, or one value if it has no column."""
+    """Give an expression's value on each row of an encoded table; a lone number stays one."""
     if isinstance(expression, Operation):
         operator, left, right = expression
         return OPERATORS[operator](compute(left, X), compute(right, X))
@@ -152,5 +158,5 @@ def _read(data: Any, schema: Schema, depth: int = 0) -> Expression:
 
 class _FormulaDocument(Document):
     expression: Any
-    relation: Literal[">", "<"]
+    relation: Relation
     threshold: FiniteFloat

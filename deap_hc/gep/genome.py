@@ -88,7 +88,7 @@ _ARRAYS = ("symbols", "constants", "weights")
 
 @dataclass(eq=False)
 class Genomes(Rows):
-    """Many genomes of one shape: the arrays of :class:`Genome`, each with one more axis in front."""
+    """Genomes of one shape: the arrays of :class:`Genome`, each with one more axis in front."""
 
     symbols: Ints
     constants: Floats
@@ -156,8 +156,8 @@ def check_shape(head_length: int, n_genes: int) -> None:
         1 <= head_length <= MAX_HEAD_LENGTH and 1 <= n_genes * (head_length + 1) <= MAX_TERMINALS
     ):
         raise ValueError(
-            f"head_length must be from 1 to {MAX_HEAD_LENGTH}, and n_genes * (head_length + 1) from "
-            f"1 to {MAX_TERMINALS}, but head_length is {head_length} and n_genes is {n_genes}."
+            f"head_length must be from 1 to {MAX_HEAD_LENGTH}, and n_genes * (head_length + 1) "
+            f"from 1 to {MAX_TERMINALS}, but head_length is {head_length} and n_genes {n_genes}."
         )
 
 

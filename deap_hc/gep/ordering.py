@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from deap_hc._types import Bools, Floats, Ints
+from deap_hc.gep.formula import Formula
 from deap_hc.rules.antecedent import Antecedent, AntecedentKinds
 from deap_hc.rules.decision_list import DecisionList, first_match
 from deap_hc.rules.documents import Json, require
@@ -91,10 +92,27 @@ class BalancedList(DecisionList):
         return shares
 
     def choose(self, outputs: Floats) -> Ints:
-        return self.codec.class_nodes[outputs.argmax(axis=1)]
+        nodes: Ints = self.codec.class_nodes[outputs.argmax(axis=1)]
+        return nodes
 
     @classmethod
     def from_json(cls, data: Json, kinds: AntecedentKinds) -> Self:
         model = super().from_json(data, kinds)
         require(not model.codec.multilabel, "a balanced list cannot be multi-label")
         return model
+
+
+def make_list(formulas: Sequence[Formula], data: TrainingSet) -> BalancedList:
+    """Fit a list whose default is, if possible, the larger of its last two classes.
+
+    The last rule and the default split the same rows either way round. This way the formula
+    describes the rare class, and a missing value raises no false alarm.
+    """
+    model = BalancedList.fit(formulas, data)
+    if len(model) != len(formulas) or not formulas:
+        return model
+    last, default = model.counts.sum(axis=0)[model.consequents[-2:].argmax(axis=1)]
+    if last <= default:
+        return model
+    turned = BalancedList.fit([*formulas[:-1], formulas[-1].opposite()], data)
+    return turned if np.array_equal(turned.counts[-2:], model.counts[:-3:-1]) else model

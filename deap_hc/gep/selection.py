@@ -18,7 +18,7 @@ Individual = TypeVar("Individual")
 def distance_to_utopia(
     values: Floats, utopia: ArrayLike | None = None, weights: ArrayLike = 1.0
 ) -> Floats:
-    """Give each row's weighted distance to ``utopia``: by default, the best value of each column."""
+    """Give each row's weighted distance to ``utopia``: by default, each column's best value."""
     gap = (values.max(axis=0) if utopia is None else np.asarray(utopia)) - values
     distance: Floats = np.sqrt((gap * gap * np.asarray(weights)).sum(axis=1))
     return distance

@@ -11,7 +11,8 @@ from deap_hc.gep.tuning import fit_weights
 
 # With n balanced rows, the squared weights cost RIDGE / n**2, a gene GENE_PRICE / n**0.5 and a
 # function FUNCTION_PRICE / n: few rows call for many small weights, and many for a few sharp ones.
-RIDGE, GENE_PRICE, FUNCTION_PRICE = 200.0, 0.025, 4.0
+RIDGE, GENE_PRICE, FUNCTION_PRICE = 250.0, 0.025, 4.0
+MAX_RIDGE = 0.5  #: or a class of very few rows could never have a rule
 #: New rows of a small class stray further from the seen ones, so the boundary gives it more room.
 LEAN = 0.6
 
@@ -92,7 +93,7 @@ def _goal(positive: Bools) -> Goal:
         np.where(positive, 1, -1).astype(np.float32),
         np.where(positive, 0.5 / n_positive, 0.5 / n_negative).astype(np.float32),
         np.float32(LEAN * (n_positive**-0.5 - n_negative**-0.5)),
-        float(RIDGE / n_balanced**2),
+        float(min(RIDGE / n_balanced**2, MAX_RIDGE)),
         float(GENE_PRICE / n_balanced**0.5),
         float(FUNCTION_PRICE / n_balanced),
     )

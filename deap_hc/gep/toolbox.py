@@ -88,6 +88,15 @@ def widest_margin(population: Scored) -> Floats:
     return margin(population.stats)
 
 
+def _min_tokens(task: Task) -> int:
+    """A tuned rule can bend to win a few more rows by chance, so it must win clearly more.
+
+    Less is asked if values are missing: rows that one formula cannot read need another.
+    """
+    spread = math.isqrt(task.n_positive * (1 if np.isnan(task.columns).any() else 4))
+    return min(spread, task.n_positive // 2)
+
+
 def make_toolbox(
     task: Task,
     *,
@@ -135,9 +144,7 @@ def make_toolbox(
         toolbox.register("polish", _leave)
     toolbox.register("survive", selection.selReferencePoint, epsilon=epsilon, utopia=1.0)
     toolbox.register("merit", widest_margin if has_margin else closeness)
-    toolbox.register(
-        "compete", compete_for_tokens, min_tokens=math.isqrt(task.n_positive) if tuning else 1
-    )
+    toolbox.register("compete", compete_for_tokens, min_tokens=_min_tokens(task) if tuning else 1)
     toolbox.register("adapt", adapt_weights, damping=damping if adaptive else 1.0)
     toolbox.register("order", order_rules)
     swap_operators(toolbox, operators or {}, task=task, objective_weights=weights)

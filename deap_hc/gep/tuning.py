@@ -1,5 +1,7 @@
 """Our addition to the paper: fitting the weight of each gene, and the threshold."""
 
+from typing import Any
+
 import numpy as np
 
 from deap_hc._jit import kernel
@@ -25,13 +27,12 @@ def fit_weights(
     weighted = np.empty((n_genes + 2, n_rows), np.float32)
     moments = np.empty((n_genes + 2, n_genes + 2), np.float32)
     pull, prices = np.empty(n_rows, np.float32), np.empty(n_genes)
+    start: Any = np.int64(0)  # a literal 0 would have compute_gene compiled a second time
     for row in range(n_rows):
         table[-2, row], table[-1, row] = _ONE, goal.signs[row] + goal.lean
     for i in range(len(symbols)):
         for g in range(n_genes):
-            values = compute_gene(
-                symbols[i, g], constants[i, g], columns, np.int64(0), n_rows, scratch
-            )
+            values = compute_gene(symbols[i, g], constants[i, g], columns, start, n_rows, scratch)
             n_missing = 0
             for row in range(n_rows):
                 missing = values[row] != values[row]
