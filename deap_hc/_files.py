@@ -30,5 +30,9 @@ def atomic_write(path: str | os.PathLike[str], *, binary: bool = False) -> Itera
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
+    except OSError as error:
+        if error.filename == str(draft):  # the user knows nothing of the draft
+            error.filename = os.fspath(path)
+        raise
     finally:
         draft.unlink(missing_ok=True)

@@ -8,6 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from deap_hc._types import Bools, Floats, Ints
@@ -19,18 +20,25 @@ TOP_WEIGHT = 0.75
 
 
 def join_path(parts: Iterable[str], sep: str = "/") -> str:
-    r"""Write a path as one string: ``["audio", "AC/DC"]`` gives ``audio/AC\/DC``."""
-    special = re.compile(rf"\\|@|{re.escape(sep)}")
-    return sep.join(special.sub(r"\\\g<0>", part) for part in parts)
+    r"""Write a path as one string: ``["audio", "AC/DC"]`` gives ``audio/AC\/DC``.
+
+    Spaces around a part do not count. If ``sep`` has a backslash, nothing is escaped.
+    """
+    if "\\" in sep:
+        return sep.join(part.strip() for part in parts)
+    escaped = (part.strip().replace("\\", "\\\\").replace(sep, "\\" + sep) for part in parts)
+    return sep.join(part if "@" in sep else part.replace("@", "\\@") for part in escaped)
 
 
 def split_path(path: str, sep: str = "/") -> tuple[str, ...]:
     """Undo :func:`join_path`. Empty parts are dropped."""
-    if "\\" not in path:
-        return tuple(filter(None, path.split(sep)))
-    escaped = re.compile(rf"\\(\\|@|{re.escape(sep)})")
-    parts = re.findall(rf"(?s){re.escape(sep)}|((?:\\.|(?!{re.escape(sep)}).)+)", path)
-    return tuple(escaped.sub(r"\1", part) for part in parts if part)
+    if "\\" in sep or "\\" not in path:
+        parts = path.split(sep)
+    else:
+        mark = re.escape(sep)
+        found = re.findall(rf"(?s){mark}|((?:\\{mark}|\\.|(?!{mark}).)+)", path)
+        parts = [re.sub(rf"\\(\\|{mark}|@)", r"\1", part) for part in found]
+    return tuple(filter(None, map(str.strip, parts)))
 
 
 class Hierarchy:
@@ -91,7 +99,10 @@ class Hierarchy:
         """Build a tree in which a node's id is its whole path. Ancestors need not be listed."""
         parents: dict[str, str | None] = {}
         for path in paths:
-            parts = split_path(path, sep) if isinstance(path, str) else tuple(path)
+            if isinstance(path, str) or not isinstance(path, Iterable):
+                parts = split_path(str(path), sep)
+            else:  # rows of parts are padded with "", None or NaN
+                parts = tuple(str(p) for p in path if not pd.isna(p) and str(p).strip())
             _check_size(len(parents), len(parts))
             parent = None
             for part in parts:
@@ -217,17 +228,15 @@ class Hierarchy:
     def most_specific(self, members: csr_array | Bools) -> csr_array:
         """Keep, in each row of a rows x nodes matrix, the nodes with no marked descendant."""
         marked = csr_array(members, dtype=float)
-        return csr_array((marked @ self.ancestors) == 1, dtype=float)
+        return csr_array(marked * (marked @ self.ancestors) == 1, dtype=float)
 
     def _known(self, names: Mapping[str, str]) -> dict[str, str]:
-        return {node: str(name) for node, name in names.items() if node in self}
+        return {str(node): str(name) for node, name in names.items() if str(node) in self}
 
 
 def _as_ids(above: str | Iterable[str] | None) -> tuple[str, ...]:
-    if above is None:
-        return ()
-    several = isinstance(above, Iterable) and not isinstance(above, str)
-    return tuple(sorted(set(map(str, above)))) if several else (str(above),)
+    ids = above if isinstance(above, Iterable) and not isinstance(above, str) else [above]
+    return tuple(sorted({str(up) for up in ids if not pd.isna(up)}))
 
 
 def _depths(graph: Mapping[str, tuple[str, ...]]) -> dict[str, int]:

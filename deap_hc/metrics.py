@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from deap_hc._types import Floats, Ints
-from deap_hc.hierarchy import Hierarchy
+from deap_hc.hierarchy import Hierarchy, split_path
 from deap_hc.labels import parse_labels
 from deap_hc.labels.parsing import find_node
 
@@ -53,7 +53,7 @@ def node_counts(
     most_specific: bool = False,
 ) -> NodeCounts:
     """Count agreement at every node; with ``most_specific``, only where the labels end."""
-    true, predicted = parse_labels(y_true, sep), parse_labels(y_pred, sep)
+    true, predicted = parse_labels(y_true, sep), parse_labels(y_pred, sep, predicted=True)
     if len(true.codes) != len(predicted.codes):
         raise ValueError(f"There are {len(true.codes)} labels and {len(y_pred)} predictions.")
     if hierarchy is None:
@@ -62,12 +62,19 @@ def node_counts(
     pairs, rows = np.unique(
         true.codes * len(predicted.paths) + predicted.codes, return_inverse=True
     )
-    weights = np.bincount(rows, sample_weight).astype(float)
+    weights = np.bincount(rows, _row_weights(sample_weight, len(rows)))
     left = true.marks(hierarchy)[pairs // len(predicted.paths)]
     right = predicted.marks(hierarchy)[pairs % len(predicted.paths)]
     if most_specific:
         left, right = hierarchy.most_specific(left), hierarchy.most_specific(right)
     return NodeCounts(hierarchy, weights @ (left * right), weights @ left, weights @ right)
+
+
+def _row_weights(sample_weight: Any, n_rows: int) -> Floats:
+    weights = np.ones(n_rows) if sample_weight is None else np.asarray(sample_weight, dtype=float)
+    if weights.shape != (n_rows,) or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise ValueError(f"sample_weight must be {n_rows} finite numbers of at least 0.")
+    return weights
 
 
 def hierarchical_scores(y_true: Any, y_pred: Any, **options: Any) -> Scores:
@@ -160,13 +167,21 @@ def pooled_auprc(
         Nodes to leave out, such as the three that head the Gene Ontology.
     """
     true = parse_labels(y_true, sep)
+    if not isinstance(node_proba, pd.DataFrame) or node_proba.isna().any(axis=None):
+        raise ValueError("node_proba must be a DataFrame with a column per node, and without NaN.")
     if len(true.codes) != len(node_proba):
         raise ValueError(f"There are {len(true.codes)} labels and {len(node_proba)} predictions.")
+    ids = list(map(str, node_proba))
+    paths = [split_path(node, sep) if sep else ("/".join(split_path(node)),) for node in ids]
     if hierarchy is None:
-        hierarchy = Hierarchy.from_paths(chain(node_proba, true.all_paths()), sep=sep or "/")
+        hierarchy = Hierarchy.from_paths(chain(paths, true.all_paths()), sep=sep or "/")
+    columns = [
+        hierarchy.index(node) if node in hierarchy else find_node(path, hierarchy)
+        for node, path in zip(ids, paths, strict=True)
+    ]
     proba = np.zeros((len(hierarchy), len(node_proba)))
-    proba[[find_node((node,), hierarchy) for node in node_proba]] = node_proba.to_numpy().T
-    kept = np.setdiff1d(np.arange(len(hierarchy)), [hierarchy.index(node) for node in exclude])
+    proba[columns] = node_proba.to_numpy(dtype=float).T
+    kept = np.setdiff1d(np.arange(len(hierarchy)), [hierarchy.index(str(node)) for node in exclude])
     proba = proba[kept]
     nodes, rows = csr_array(true.marks(hierarchy)[true.codes].T)[kept].nonzero()
     thresholds, sizes = np.unique(proba, return_counts=True)
@@ -202,11 +217,12 @@ def make_scorer(name: str, **options: Any) -> Callable[[Any, Any, Any], float]:
 def _score(
     measure: Callable[..., float], options: dict[str, Any], estimator: Any, X: Any, y: Any
 ) -> float:
+    estimator = getattr(estimator, "best_estimator_", estimator)
     pipeline = hasattr(estimator, "steps")
     final = estimator[-1] if pipeline else estimator
-    options = {key: getattr(final, key) for key in ("sep",) if hasattr(final, key)} | options
-    if hasattr(final, "rules_") and "hierarchy" not in options:
-        options["hierarchy"] = final.rules_.codec.hierarchy_for(y)
+    if hasattr(final, "rules_"):
+        codec = final.rules_.codec
+        options = {"sep": codec.sep, "hierarchy": codec.hierarchy_for(y)} | options
     if measure is not pooled_auprc:
         return measure(y, estimator.predict(X), **options)
     if pipeline and len(estimator) > 1:

@@ -1,7 +1,9 @@
 """From labels to nodes, and back to labels in the form that the user gave."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ from scipy.sparse import csr_array
 
 from deap_hc._types import Array, Bools, Floats, Ints
 from deap_hc.hierarchy import Hierarchy, join_path
-from deap_hc.labels.parsing import Form, find_node, has_node, parse_labels
+from deap_hc.labels.parsing import Form, ParsedLabels, find_node, has_node, parse_labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +52,15 @@ class LabelCodec:
 
     def hierarchy_for(self, y: Any) -> Hierarchy:
         """Give the hierarchy, with any new paths in ``y`` added, for scoring on unseen classes."""
-        known, parents = self.hierarchy, self.hierarchy.to_mapping()
-        paths = dict.fromkeys(parse_labels(y, self.sep).all_paths())
-        new = Hierarchy.from_paths((p for p in paths if not has_node(p, known)), sep=known.sep)
-        return Hierarchy(new.to_mapping() | parents, sep=known.sep) if len(new) else known
+        known, new = self.hierarchy, {}
+        for path in parse_labels(y, self.sep).all_paths():
+            while path and not has_node(path, known):
+                node, path = join_path(path, known.sep), path[:-1]
+                if path and has_node(path, known):
+                    new[node] = [known.nodes[find_node(path, known)]]
+                else:
+                    new[node] = [join_path(path, known.sep)] if path else []
+        return Hierarchy(known.to_mapping() | new, sep=known.sep) if new else known
 
     @cached_property
     def class_marks(self) -> csr_array:
@@ -71,18 +78,21 @@ class LabelCodec:
             if (known >= 0).all():
                 return self.classes[known]
             labels = self._labels[nodes]
+            if self.classes.dtype.kind in "iuf" and not any(isinstance(v, str) for v in labels):
+                return np.array(labels.tolist())
             return labels.astype(str) if self.classes.dtype.kind == "U" else labels
         used, rows = np.unique(nodes, return_inverse=True)
         paths = [self.hierarchy.path(self.hierarchy.nodes[node]) for node in used]
         table = np.full((len(used), max([self.width, *map(len, paths)])), "", dtype=object)
         for row, path in zip(table, paths, strict=True):
-            row[: len(path)] = list(map(int, path)) if self.form == "integer parts" else path
+            row[: len(path)] = list(map(_number, path)) if self.form == "integer parts" else path
         return table[rows]
 
     def decode_sets(self, members: Bools) -> Array:
         """Give the most specific labels of each row of a rows x nodes matrix."""
         ends = self.hierarchy.most_specific(members).sorted_indices()
-        rows = np.split(self._labels[ends.indices], ends.indptr[1:-1])
+        flat = self._labels[ends.indices].tolist()
+        rows = (flat[first:last] for first, last in pairwise(ends.indptr.tolist()))
         labels = map(set, rows) if self.form == "sets" else map("@".join, rows)
         return np.fromiter(labels, dtype=object, count=len(members))
 
@@ -98,11 +108,14 @@ class LabelCodec:
 
     @cached_property
     def _labels(self) -> Array:
-        hierarchy = self.hierarchy
-        as_paths = self.sep is not None and any(self.sep in str(label) for label in self.classes)
+        """Every node, written as the classes are: as a number, as a path or as its id."""
+        hierarchy, sep = self.hierarchy, self.sep
         labels = np.array(hierarchy.nodes, dtype=object)
-        if as_paths and self.sep:
-            labels[:] = [join_path(hierarchy.path(node), self.sep) for node in hierarchy.nodes]
+        pairs = zip(self.classes.tolist(), labels[self.class_nodes], strict=True)
+        if not any(isinstance(label, str) for label in self.classes):
+            labels[:] = list(map(_number, labels))
+        elif sep and any(sep in str(label) and label != node for label, node in pairs):
+            labels[:] = [join_path(hierarchy.path(node), sep) for node in hierarchy.nodes]
         labels[self.class_nodes] = self.classes.tolist()
         return labels
 
@@ -143,17 +156,35 @@ def encode_labels(y: Any, hierarchy: Hierarchy | None = None, *, sep: str | None
     if parsed.multilabel:
         class_nodes = np.unique(hierarchy.most_specific(marks).indices).astype(np.int64)
         written = {
-            find_node(path, hierarchy): join_path(path, sep) if sep else path[0]
-            for path in dict.fromkeys(parsed.all_paths())
+            find_node(path, hierarchy): _plain(label, join_path(path, sep or hierarchy.sep))
+            for path, label in parsed.spellings.items()
         }
-        labels: list[Any] = [written[node] for node in class_nodes]
-        if parsed.form == "sets" and all(type(v) is int for row in parsed.values for v in row):
-            labels = list(map(int, labels))
-        classes = np.array(labels, dtype=object)
+        classes = np.array([written[node] for node in class_nodes], dtype=object)
+        codes = parsed.codes
     else:
-        class_nodes = np.array([find_node(path, hierarchy) for path in parsed.all_paths()])
-        classes = parsed.values
-        if parsed.form != "single":
-            classes = np.array([hierarchy.nodes[node] for node in class_nodes], dtype=object)
+        classes, class_nodes, codes = _single_classes(parsed, hierarchy)
     codec = LabelCodec(hierarchy, classes, class_nodes, parsed.form, sep, parsed.width)
-    return Targets(codec, parsed.codes, marks[parsed.codes])
+    return Targets(codec, codes, marks[parsed.codes])
+
+
+def _single_classes(parsed: ParsedLabels, hierarchy: Hierarchy) -> tuple[Array, Ints, Ints]:
+    """Give classes, their nodes and the rows' codes. A node's commonest spelling is its class."""
+    nodes = np.array([find_node(path, hierarchy) for (path,) in parsed.paths], dtype=np.int64)
+    commonest_first = np.argsort(-np.bincount(parsed.codes), kind="stable")
+    kept = np.sort(commonest_first[np.unique(nodes[commonest_first], return_index=True)[1]])
+    class_at = np.zeros(len(hierarchy), dtype=np.int64)
+    class_at[nodes[kept]] = np.arange(len(kept))
+    classes = parsed.values[kept]
+    if parsed.form != "single":
+        classes = np.array(hierarchy.nodes, dtype=object)[nodes[kept]]
+    return classes, nodes[kept], class_at[nodes][parsed.codes]
+
+
+def _plain(label: Any, as_path: str) -> Any:
+    if isinstance(label, tuple):
+        return as_path
+    return label.item() if isinstance(label, np.generic) else label
+
+
+def _number(node: str) -> int | str:
+    return int(node) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", node) else node

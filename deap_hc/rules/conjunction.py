@@ -111,9 +111,15 @@ def _apply(tests: _Tests, by_column: Floats, covered: Bools) -> None:
 
 
 def _write(condition: Condition) -> Json:
-    defaults = Condition._field_defaults
-    fields = {k: v for k, v in condition._asdict().items() if k == "column" or v != defaults[k]}
-    return {k: sorted(v) if k == "categories" else v for k, v in fields.items()}
+    column, lower, upper, categories, negated = condition
+    fields = {
+        "column": int(column),
+        "lower": float(lower),
+        "upper": float(upper),
+        "categories": None if categories is None else sorted(map(int, categories)),
+        "negated": bool(negated),
+    }
+    return {k: v for k, v in fields.items() if k == "column" or v != Condition._field_defaults[k]}
 
 
 class _ConditionDocument(Document):

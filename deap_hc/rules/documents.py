@@ -14,7 +14,7 @@ from deap_hc._types import Floats
 from deap_hc.hierarchy import MAX_DEPTH, Hierarchy
 from deap_hc.labels import LabelCodec
 from deap_hc.labels.parsing import Form
-from deap_hc.rules.schema import Column, Kind, Schema
+from deap_hc.rules.schema import Column, Kind, Schema, as_category
 
 Json = dict[str, Any]
 StrPath = str | os.PathLike[str]
@@ -82,15 +82,21 @@ def sparse_rows(table: Floats | csr_array) -> list[SparseRow]:
     return [(sparse.indices[span].tolist(), sparse.data[span].tolist()) for span in spans]
 
 
-def dense_rows(rows: list[SparseRow], width: int) -> Floats:
+def read_rows(rows: list[SparseRow], width: int) -> csr_array:
     """Undo :func:`sparse_rows`."""
-    require(len(rows) * width <= MAX_TABLE_CELLS, "there are too many rules times classes")
-    table = np.zeros((len(rows), width))
-    for row, (positions, values) in zip(table, rows, strict=True):
+    for positions, values in rows:
         require(len(set(positions)) == len(values) == len(positions), "classes and values differ")
         require(max(positions, default=0) < width, "a rule names a class that does not exist")
-        row[positions] = values
-    return table
+    entries = np.array([value for _, values in rows for value in values], dtype=float)
+    columns = np.array([column for positions, _ in rows for column in positions], dtype=np.int64)
+    starts = np.cumsum([0, *(len(positions) for positions, _ in rows)])
+    return csr_array((entries, columns, starts), shape=(len(rows), width))
+
+
+def dense_rows(rows: list[SparseRow], width: int) -> Floats:
+    """Like :func:`read_rows`, as a plain array."""
+    require(len(rows) * width <= MAX_TABLE_CELLS, "there are too many rules times classes")
+    return np.asarray(read_rows(rows, width).toarray())
 
 
 class ColumnDocument(Document):
@@ -135,7 +141,7 @@ class LabelsDocument(Document):
             "parents": hierarchy.to_mapping(),
             "names": hierarchy.names,
             "node_sep": hierarchy.sep,
-            "classes": codec.classes.tolist(),
+            "classes": list(map(as_category, codec.classes.tolist())),
             "class_nodes": [hierarchy.nodes[node] for node in codec.class_nodes],
             "form": codec.form,
             "sep": codec.sep,
@@ -145,6 +151,11 @@ class LabelsDocument(Document):
     def read(self) -> LabelCodec:
         require(len(self.classes) == len(self.class_nodes), "classes and their nodes differ")
         hierarchy = Hierarchy(self.parents, names=self.names, sep=self.node_sep)
-        classes = np.array(self.classes, dtype=object if isinstance(self.classes[0], str) else None)
+        require(len(set(self.class_nodes)) == len(self.classes), "two classes share a node")
+        texts = [isinstance(label, str) for label in self.classes]
+        require(self.form != "joined" or all(texts), "labels joined by @ are not all strings")
+        classes = np.array(
+            self.classes, dtype=object if any(texts) or self.form == "sets" else None
+        )
         nodes = np.array([hierarchy.index(node) for node in self.class_nodes])
         return LabelCodec(hierarchy, classes, nodes, self.form, self.sep, self.width)

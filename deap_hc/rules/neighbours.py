@@ -14,7 +14,7 @@ from deap_hc.rules.documents import (
     Document,
     Json,
     SparseRow,
-    dense_rows,
+    read_rows,
     require,
     sparse_rows,
 )
@@ -22,6 +22,7 @@ from deap_hc.rules.schema import Schema
 from deap_hc.rules.training import TrainingSet
 
 MAX_INDICATORS = 64
+FAR = 1e150  # squares of this can still be summed
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +43,12 @@ class Neighbours:
     def nearest(self, X: Floats) -> Ints:
         """Give the label code of the nearest kept row, by Euclidean distance.
 
-        A missing number stands at its column's mean. Two categories that differ are 1 apart.
+        A missing number stands at its column's mean. Two categories that differ are 1 apart; only
+        a column's 64 commonest are told apart.
         """
         from sklearn.metrics import pairwise_distances_argmin
 
-        codes: Ints = self.codes[pairwise_distances_argmin(self._embed(X), self._embed(self.X))]
+        codes: Ints = self.codes[pairwise_distances_argmin(self._space.embed(X), self._points)]
         return codes
 
     def to_json(self) -> Json:
@@ -57,22 +59,43 @@ class Neighbours:
         return {"rows": rows.tolist(), "codes": self.codes.tolist(), "marks": marks}
 
     @cached_property
-    def _frame(self) -> tuple[list[int], float, Floats]:
-        """The numeric columns, a scale at which squares cannot overflow, and the scaled means."""
-        numeric = [i for i, column in enumerate(self.schema.columns) if column.kind != "nominal"]
-        known = ~np.isnan(self.X[:, numeric])
-        filled = np.where(known, self.X[:, numeric], 0.0)
-        scale = 2.0 ** -np.clip(np.frexp(np.abs(filled).max(initial=0))[1], -1000, 1000)
-        return numeric, scale, (filled * scale).sum(axis=0) / known.sum(axis=0).clip(min=1)
+    def _space(self) -> "_Space":
+        return _Space(self.schema, self.X)
 
-    def _embed(self, X: Floats) -> Floats:
-        numeric, scale, means = self._frame
-        parts = [np.nan_to_num(X[:, numeric] * scale - means, copy=False).clip(-1e150, 1e150)]
-        for i in sorted(set(range(X.shape[1])) - set(numeric)):
-            categories, counts = np.unique(self.X[:, i], return_counts=True)
-            common = categories[np.argsort(-counts, kind="stable")[:MAX_INDICATORS]]
-            parts.append((X[:, [i]] == common) * min(scale * 0.5**0.5, 1e150))
-        return np.hstack(parts) if len(parts) > 1 else parts[0]
+    @cached_property
+    def _points(self) -> Floats:
+        return self._space.embed(self.X)
+
+
+class _Space:
+    """Turns encoded rows into points whose squared distances neither overflow nor cancel."""
+
+    def __init__(self, schema: Schema, X: Floats) -> None:
+        nominal = np.array([column.kind == "nominal" for column in schema.columns])
+        self.numeric = np.flatnonzero(~nominal)
+        self.common = {i: _commonest(X[:, i]) for i in np.flatnonzero(nominal)}
+        known = ~np.isnan(X[:, self.numeric])
+        values = np.where(known, X[:, self.numeric], 0.0)
+        self.scale = 2.0 ** min(400 - int(np.frexp(np.abs(values).max(initial=0))[1]), 1000)
+        values *= self.scale
+        self.means = values.sum(axis=0) / known.sum(axis=0).clip(min=1)
+        # Distances come from dot products, so an outlier must not pull the origin from the rest.
+        self.origin = np.median(np.where(known, values, self.means), axis=0)
+
+    def embed(self, X: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            values = X.take(self.numeric, axis=1) * self.scale
+        np.copyto(values, self.means, where=np.isnan(values))
+        values -= self.origin
+        np.clip(values, -FAR, FAR, out=values)
+        step = min(self.scale * 0.5**0.5, FAR)
+        indicators = [(X[:, [i]] == common) * step for i, common in self.common.items()]
+        return np.hstack([values, *indicators]) if indicators else values
+
+
+def _commonest(codes: Floats) -> Floats:
+    categories, counts = np.unique(codes, return_counts=True)
+    return categories[np.argsort(-counts, kind="stable")[:MAX_INDICATORS]]
 
 
 class NeighboursDocument(Document):
@@ -86,5 +109,5 @@ class NeighboursDocument(Document):
         require({*map(len, self.rows)} == {len(schema.columns)}, "a kept row has the wrong length")
         require(len(self.codes) == len(self.rows), "the kept rows and their labels differ")
         require(max(self.codes) < len(self.marks), "a kept row has a label that does not exist")
-        marks = csr_array(dense_rows(self.marks, n_nodes) > 0, dtype=float)
+        marks = csr_array(read_rows(self.marks, n_nodes) > 0, dtype=float)
         return Neighbours(schema, np.array(self.rows, dtype=float), np.array(self.codes), marks)

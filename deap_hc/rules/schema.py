@@ -7,6 +7,7 @@ A missing value is NaN. A category is its position among the column's categories
 import re
 from collections import Counter
 from dataclasses import dataclass
+from math import inf
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -67,8 +68,9 @@ class Schema:
             raise ValueError(f"Column names must differ, but {repeated[0]!r} repeats.")
         if isinstance(table, np.ndarray):
             return cls(tuple(map(Column, names)), False)
+        typed = hasattr(X, "columns")
         columns = (
-            Column(name) if dtype.kind in "iuf" else _infer_column(name, table.iloc[:, i])
+            Column(name) if dtype.kind in "iuf" else _infer_column(name, table.iloc[:, i], typed)
             for i, (name, dtype) in enumerate(zip(names, table.dtypes, strict=True))
         )
         return cls(tuple(columns), given is not None)
@@ -88,9 +90,7 @@ class Schema:
         elif numeric and all(dtype.kind in "iufb" for dtype in set(table.dtypes)):
             matrix = table.to_numpy(dtype=float, na_value=np.nan)
         else:
-            matrix = np.empty(table.shape, order="F")
-            for i, (_, cells) in enumerate(pd.DataFrame(table).items()):
-                matrix[:, i] = _encode_column(self.columns[i], cells)
+            matrix = self._encode_mixed(pd.DataFrame(table))
         if np.isinf(matrix).any():
             row, column = np.argwhere(np.isinf(matrix))[0]
             raise ValueError(
@@ -99,10 +99,21 @@ class Schema:
             )
         return np.asarray(matrix)
 
+    def _encode_mixed(self, table: pd.DataFrame) -> Floats:
+        matrix = np.empty(table.shape, order="F")
+        pairs = zip(self.columns, table.dtypes, strict=True)
+        plain = np.array([c.kind == "numeric" and dtype.kind in "iufb" for c, dtype in pairs])
+        matrix[:, plain] = table.iloc[:, plain].to_numpy(dtype=float, na_value=np.nan)
+        for i in np.flatnonzero(~plain):
+            matrix[:, i] = _encode_column(self.columns[i], table.iloc[:, i])
+        return matrix
+
     def _check_columns(self, table: Any) -> None:
-        names = _names(table)
-        if self.named and names is not None and names != self.names:
-            unseen, absent = set(names) - set(self.names), set(self.names) - set(names)
+        expected = self.names if self.named else list(map(str, range(len(self.columns))))
+        names = expected if isinstance(table, np.ndarray) else list(map(str, table.columns))
+        # Columns that are only numbered are matched by position, unless they are plainly shuffled.
+        if names != expected and ((self.named and _names(table)) or set(names) == set(expected)):
+            unseen, absent = set(names) - set(expected), set(expected) - set(names)
             raise ValueError(
                 "The feature names should match those that were passed during fit.\n"
                 + _listing("Feature names unseen at fit time:", unseen)
@@ -132,10 +143,13 @@ def _as_table(X: Any) -> Any:
         if X.empty:
             raise ValueError(f"X is empty: it has {X.shape[0]} rows and {X.shape[1]} columns.")
         return X
-    if isinstance(X, list | tuple | np.ndarray) and np.asarray(X).dtype.kind in "OU":
-        cells = np.asarray(X, dtype=object)
-        if cells.ndim == 2 and any(isinstance(cell, str) for cell in cells.flat):
-            return pd.DataFrame(cells)
+    if isinstance(X, np.ma.MaskedArray):
+        X = np.where(np.ma.getmaskarray(X), np.nan, X.data)
+    if isinstance(X, list | tuple | np.ndarray) and np.asarray(X).dtype.kind in "OUT":
+        X = np.array(X, dtype=object)
+        X[pd.isna(X)] = np.nan
+        if X.ndim == 2 and any(isinstance(cell, str) for cell in X.flat):
+            return pd.DataFrame(np.where(X == "nan", np.nan, X))  # numpy's NaN among strings
     return check_array(X, dtype=np.float64, ensure_all_finite=False, input_name="X")
 
 
@@ -145,56 +159,78 @@ def _names(table: Any) -> list[str] | None:
     return [str(name) for name in table.columns]
 
 
-def _infer_column(name: str, cells: pd.Series) -> Column:
+def _infer_column(name: str, cells: pd.Series, typed: bool) -> Column:
+    """Only in a table that is ``typed`` by column can text that spells numbers be meant as text."""
     kind: Kind = "nominal"
     if isinstance(cells.dtype, pd.CategoricalDtype):
         kind = "ordered" if cells.dtype.ordered else "nominal"
         values = cells.dtype.categories.tolist()
     else:
-        content = infer_dtype(cells.dropna(), skipna=True)
-        if content in _NUMBERS:
+        distinct = _factorize(name, cells)[1]
+        content = infer_dtype(distinct)
+        if content in _NUMBERS or _spells_numbers(name, cells, distinct, typed=typed):
             return Column(name)
-        _refuse_mistyped_numbers(name, cells, mixed=content.startswith("mixed"))
         if content not in ("string", "boolean"):
             raise ValueError(f"Column {name!r} holds {content} values; use numbers or text.")
-        values = sorted(cells.dropna().unique().tolist())
+        values = sorted(distinct)
     if len(values) > MAX_CATEGORIES:
         raise ValueError(
             f"Column {name!r} has {len(values):,} categories; the limit is {MAX_CATEGORIES:,}. "
             "If it is an id, leave it out."
         )
-    return Column(name, kind, tuple(map(_plain, values)))
+    return Column(name, kind, tuple(map(as_category, values)))
 
 
-def _plain(value: Any) -> Category:
+def as_category(value: Any) -> Category:
+    """Give a value in a form that JSON can hold."""
     value = value.item() if isinstance(value, np.generic) else value
-    return value if isinstance(value, Category) else str(value)
+    return value if isinstance(value, Category) and value not in (inf, -inf) else str(value)
 
 
-def _refuse_mistyped_numbers(name: str, cells: pd.Series, *, mixed: bool) -> None:
+def _factorize(name: str, cells: pd.Series) -> tuple[Array, Array]:
+    try:
+        codes, values = pd.factorize(cells)
+    except (TypeError, NotImplementedError):
+        raise ValueError(f"Column {name!r} holds lists or the like; use numbers or text.") from None
+    return codes, np.asarray(values, dtype=object)
+
+
+def _spells_numbers(name: str, cells: pd.Series, distinct: Array, *, typed: bool) -> bool:
     """Text among many distinct numbers is a slip, and must not make the column nominal."""
-    distinct = pd.Series(cells.dropna().unique())
-    n_numbers = pd.to_numeric(distinct, errors="coerce").notna().sum()
-    if n_numbers and (mixed or (n_numbers >= 10 and n_numbers >= 0.8 * len(distinct))):
-        _numbers(name, cells)
+    content = infer_dtype(distinct)
+    if content != "string" and not content.startswith("mixed"):
+        return False
+    numbers = pd.to_numeric(pd.Series(distinct, dtype=object), errors="coerce").dropna()
+    many = len(numbers) >= max(10, 0.8 * len(distinct))
+    if not len(numbers) or (content == "string" and not many and len(numbers) < len(distinct)):
+        return False
+    _numbers(name, cells)
+    if content == "string" and typed and many and (numbers % 1).any():
+        raise ValueError(
+            f"Column {name!r} holds numbers as text, such as {distinct[0]!r}. "
+            "Convert it with pandas.to_numeric, or make it a category."
+        )
+    return content != "string" or not typed
 
 
 def _numbers(name: str, cells: pd.Series) -> Array:
-    numbers = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
-    mistyped = np.isnan(numbers) & cells.notna().to_numpy()
+    if cells.dtype.kind in "mMc":
+        raise ValueError(f"Column {name!r} is numeric, but now holds {cells.dtype} values.")
+    values = cells.astype(object).to_numpy(na_value=np.nan)
+    mistyped = pd.isna(pd.to_numeric(values, errors="coerce")) & ~pd.isna(values)
     if mistyped.any():
         raise ValueError(
             f"Column {name!r} is numeric, but row {mistyped.argmax()} (counting from 0) holds "
             f"{cells.iloc[mistyped.argmax()]!r}. Correct it, or make the column a category."
         )
-    return np.asarray(numbers)
+    return np.asarray(values, dtype=float)  # unlike pandas, this reads text to the last digit
 
 
 def _encode_column(column: Column, cells: pd.Series) -> Array:
     if column.kind == "numeric":
         return _numbers(column.name, cells)
-    codes, values = pd.factorize(cells)
-    given = [_plain(value) for value in values]
+    codes, values = _factorize(column.name, cells)
+    given = list(map(as_category, values))
     texts = {isinstance(category, str) for category in column.categories}
     if texts and given and texts.isdisjoint(isinstance(value, str) for value in given):
         raise ValueError(
