@@ -3,12 +3,12 @@
 from typing import Any
 
 from deap_hc.gep import BalancedList, Formula
-from deap_hc.rules import Antecedent, Conjunction, DecisionList
+from deap_hc.rules import Antecedent, Conjunction, DecisionList, VotingRules
 from deap_hc.rules.documents import StrPath, read_document, require
 from deap_hc.te.model import SequenceModel
 
 ANTECEDENTS: list[type[Antecedent]] = [Conjunction, Formula]
-MODELS: list[Any] = [DecisionList, BalancedList, SequenceModel]
+MODELS: list[Any] = [DecisionList, VotingRules, BalancedList, SequenceModel]
 
 
 def load_model(path: StrPath) -> Any:

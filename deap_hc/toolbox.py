@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 from deap.base import Toolbox
@@ -37,7 +36,8 @@ def make_toolbox(
     """Register the operators of HC-GA, for our loops and for DEAP's.
 
     The entries are ``individual``, ``population``, ``evaluate``, ``select``, ``elite``, ``best``,
-    ``pair``, ``mate``, ``mutate``, ``local_search``, ``clone`` and ``map``.
+    ``pair``, ``mate``, ``mutate``, ``local_search``, ``clone`` and ``map``. One more, ``improve``,
+    is ``None``; given a mutation, our loop applies it to the elite in every generation.
 
     Parameters
     ----------
@@ -81,6 +81,7 @@ def make_toolbox(
     toolbox.register("mate", tools.cxUniformGenes, evaluator=evaluator)
     toolbox.register("mutate", tools.mutRule, **genes)
     toolbox.register("local_search", tools.searchMinMax, evaluator=evaluator)
+    toolbox.improve = None
     swap_operators(toolbox, operators or {}, evaluator=evaluator)
     if repair:
         toolbox.decorate("mate", tools.repair(toolbox))
@@ -93,10 +94,12 @@ def make_toolbox(
 
 def swap_operators(toolbox: Toolbox, operators: Operators, **context: Any) -> None:
     """Replace entries. Each gets those of ``context`` that it has an unbound parameter for."""
-    entries = [name for name, entry in vars(toolbox).items() if isinstance(entry, partial)]
+    entries = [name for name, entry in vars(toolbox).items() if callable(entry) or entry is None]
     for name, operator in operators.items():
         if name not in entries:
             raise ValueError(f"There is no operator {name!r}. Choose from {', '.join(entries)}.")
+        if operator is None and getattr(toolbox, name) is None:
+            continue
         if not callable(operator):
             raise ValueError(f"The operator {name!r} must be a function, not {operator!r}.")
         try:

@@ -1,5 +1,6 @@
 """The loops: one rule's evolution, and the outer loops that make a model of many."""
 
+from deap_hc.algorithms.boosting import boosting
 from deap_hc.algorithms.checkpoint import Checkpoint
 from deap_hc.algorithms.covering import decision_list, sequential_covering
 from deap_hc.algorithms.evolution import GeneticAlgorithm
@@ -12,6 +13,7 @@ __all__ = [
     "Monitor",
     "Progress",
     "Steps",
+    "boosting",
     "decision_list",
     "sequential_covering",
 ]

@@ -1,7 +1,6 @@
 """Saving a run between rules, so that it can go on after an interruption."""
 
 import time
-from collections.abc import Iterable
 from pathlib import Path
 
 from deap_hc.algorithms.monitor import Monitor
@@ -25,7 +24,6 @@ class _CheckpointDocument(Document):
     seed: Count
     n_evaluations: Count
     rules: list[Json]
-    carried: list[tuple[int, Json]]
 
 
 class Checkpoint:
@@ -44,8 +42,7 @@ class Checkpoint:
     def __init__(self, path: StrPath | None = None, run: str = "") -> None:
         self.path, self.run = path, run
         self.rules: list[Rule] = []
-        self.carried: Iterable[Rule] = ()
-        self._state: tuple[int, int, Iterable[Rule]] = (0, 0, ())
+        self._state: tuple[int, int] = (0, 0)
         self._seed = 0
         self._written = -SECONDS_BETWEEN_WRITES
         self._stored: list[Json] = []
@@ -60,20 +57,18 @@ class Checkpoint:
                     "Delete it, or choose another path."
                 )
             self.rules = [_read(rule, schema) for rule in stored.rules]
-            self.carried = [_read(rule, schema, row) for row, rule in stored.carried]
             seed = stored.seed
             monitor.n_rules, monitor.n_evaluations = len(self.rules), stored.n_evaluations
         self._seed = seed
-        self._state = len(self.rules), monitor.n_evaluations, self.carried
+        self._state = len(self.rules), monitor.n_evaluations
         self._write()
         return seed
 
-    def add(self, rule: Rule, monitor: Monitor, carried: Iterable[Rule] = ()) -> None:
-        """Keep a finished rule, and the population that the next one starts from."""
+    def add(self, rule: Rule, monitor: Monitor) -> None:
+        """Keep a finished rule."""
         self.rules.append(rule)
-        self.carried = carried
         if not monitor.stopped:  # a rule cut short is not the one that an unbroken run finds
-            self._state = len(self.rules), monitor.n_evaluations, carried
+            self._state = len(self.rules), monitor.n_evaluations
             if time.monotonic() - self._written >= SECONDS_BETWEEN_WRITES:
                 self._write()
 
@@ -87,14 +82,13 @@ class Checkpoint:
     def _write(self) -> None:
         if self.path is None:
             return
-        n_rules, n_evaluations, carried = self._state
+        n_rules, n_evaluations = self._state
         self._stored += map(_plain, self.rules[len(self._stored) : n_rules])
         body = {
             "run": self.run,
             "seed": self._seed,
             "n_evaluations": n_evaluations,
             "rules": self._stored,
-            "carried": [(rule.seed, _plain(rule)) for rule in carried],
         }
         write_document(self.path, body, FORMAT)
         self._written = time.monotonic()
@@ -104,5 +98,5 @@ def _plain(rule: Rule) -> Json:
     return Conjunction(tuple(rule)).to_json()
 
 
-def _read(data: Json, schema: Schema, seed: int = -1) -> Rule:
-    return Rule(Conjunction.from_json(data, schema).conditions, seed)
+def _read(data: Json, schema: Schema) -> Rule:
+    return Rule(Conjunction.from_json(data, schema).conditions)

@@ -98,17 +98,20 @@ class GeneticAlgorithm:
             return None
         search = Search(steps, monitor, self.n_generations, self.patience)
         n_children = self.population_size - self.n_elite
+        n_evaluated = self.population_size if steps.improve else n_children
 
-        population = steps.population(self.population_size - len(start or ()))
+        population = steps.population(max(0, self.population_size - len(start or ())))
         population = steps.local_search(start + population if start else population)
         population = steps.evaluate(population)
         search.observe(population, len(population))
-        while search.goes_on(n_children):
+        while search.goes_on(n_evaluated):
             elite = steps.elite(population, self.n_elite)
+            if steps.improve:
+                elite = steps.evaluate(steps.improve(elite))
             parents = steps.select(population, n_children)
             children = steps.mate(steps.pair(parents), self.crossover_rate)
             children = steps.mutate(children, self.mutation_rate)
             children = steps.local_search(children)
             population = elite + steps.evaluate(children)
-            search.observe(population, len(children))
+            search.observe(population, n_evaluated)
         return search

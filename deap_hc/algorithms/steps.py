@@ -31,12 +31,13 @@ class Steps:
     mate: Callable[[Any, float], Any]
     mutate: Callable[[Any, float], Any]
     local_search: Callable[[Any], Any]
+    improve: Callable[[Any], Any] | None = None
 
     def __init__(self, toolbox: Any, pack: Callable[..., Any] | None = None) -> None:
         self.toolbox = toolbox
         self._pack = pack or partial(Population.of, grid=toolbox.evaluator.grid)
         for name, adapter in _ADAPTERS.items():
-            if hasattr(toolbox, name):
+            if getattr(toolbox, name, None):
                 setattr(self, name, self.adapt(name, adapter))
 
     def adapt(self, name: str, like: str) -> Callable[..., Any]:
@@ -104,6 +105,7 @@ _ADAPTERS = {
     "mate": "mate",
     "mutate": "mutate",
     "local_search": "mutate",
+    "improve": "mutate",
 }
 
 

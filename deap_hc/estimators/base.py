@@ -60,6 +60,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     logbook_ : deap.tools.Logbook
         A record per generation.
     n_evaluations_ : int
+    feature_importances_ : ndarray
+        In the order of the columns; ``rules_.importances()`` gives the table.
     n_features_in_ : int
     feature_names_in_ : ndarray
         Only if ``X`` had names.
@@ -115,6 +117,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     def save(self, path: StrPath) -> None:
         """Write the fitted rules as JSON, for ``load_model``."""
         self._model.save(path)
+
+    @property
+    def feature_importances_(self) -> Floats:
+        return np.asarray(self._model.importances()["importance"][self._model.schema.names])
 
     @property
     def logbook_(self) -> Logbook:

@@ -10,6 +10,7 @@ from deap_hc.estimators.base import RuleClassifier
 from deap_hc.estimators.settings import COMMON_SETTINGS, NUMBERS, Setting, count, one_of
 from deap_hc.evaluation import Evaluator
 from deap_hc.evaluation.objectives import resolve_objectives
+from deap_hc.evaluation.pool import pooled
 from deap_hc.rules import DecisionList, TrainingSet
 from deap_hc.rules.documents import StrPath
 from deap_hc.rules.neighbours import Neighbours
@@ -104,11 +105,12 @@ class CoveringClassifier(RuleClassifier):
             test_probability=self.test_probability,
             operators=self.operators,
         )
-        rules = sequential_covering(
-            toolbox,
-            self._evolve(),
-            max_uncovered=self.max_uncovered,
-            monitor=monitor,
-            checkpoint=self._checkpoint(self.checkpoint, data),
-        )
+        with pooled(toolbox, self.n_jobs):
+            rules = sequential_covering(
+                toolbox,
+                self._evolve(),
+                max_uncovered=self.max_uncovered,
+                monitor=monitor,
+                checkpoint=self._checkpoint(self.checkpoint, data),
+            )
         return rules.with_neighbours(Neighbours.of(data)) if self.conflict == "nearest" else rules

@@ -23,11 +23,11 @@ class Setting(NamedTuple):
         )
 
 
-def count(least: int) -> Setting:
-    """A whole number from ``least`` up."""
+def count(least: int, most: float = np.inf) -> Setting:
+    """A whole number within inclusive bounds."""
     return Setting(
-        lambda value: isinstance(value, Integral) and int(value) >= least,
-        f"a whole number of at least {least}",
+        lambda value: isinstance(value, Integral) and least <= int(value) <= most,
+        f"a whole number of at least {least}" + f" and at most {most:,}" * (most < np.inf),
     )
 
 

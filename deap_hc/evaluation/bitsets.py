@@ -6,6 +6,7 @@ import numpy as np
 
 from deap_hc._jit import inline, kernel, lowest_bit, popcount
 from deap_hc._types import Bits, Bools, Floats, Ints
+from deap_hc.rules.bits import Marks, pack_bits
 from deap_hc.rules.grid import Attributes
 from deap_hc.rules.population import rule_key
 
@@ -26,18 +27,6 @@ class Memo(NamedTuple):
     table: Ints  # open addressing; each entry is (key, slot), and key 0 is free
     masks: Bits  # slots x words
     sizes: Ints  # per slot, the rows covered; the last entry counts the slots in use
-
-
-def pack_bits(marked: Bools) -> Bits:
-    """Turn a mask of rows into words."""
-    padded = np.zeros(-(-len(marked) // 64) * 64, dtype=bool)
-    padded[: len(marked)] = marked
-    return np.packbits(padded, bitorder="little").view(np.uint64)
-
-
-def unpack_bits(words: Bits, n_rows: int) -> Bools:
-    """Undo :func:`pack_bits`, along the last axis."""
-    return np.unpackbits(words.view(np.uint8), -1, n_rows, "little").view(bool)
 
 
 def build_index(attributes: Attributes, rows: Ints) -> Index:
@@ -141,13 +130,6 @@ def locate(index: Index, memo: Memo, genes: Ints, starts: Ints) -> Ints:
             remember(memo, key, mask)
         slots[rule] = memo.table[entry, 1]
     return slots
-
-
-class Marks(NamedTuple):
-    """A sparse 0/1 matrix: row ``i`` marks ``columns[starts[i]:starts[i + 1]]``."""
-
-    starts: Ints
-    columns: Ints
 
 
 @kernel

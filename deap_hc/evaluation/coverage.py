@@ -5,10 +5,11 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, eye_array, hstack
 
-from deap_hc._types import Bools, Floats, Ints
+from deap_hc._types import Bits, Bools, Floats, Ints
 from deap_hc.evaluation import bitsets
-from deap_hc.evaluation.bitsets import Marks, Memo
+from deap_hc.evaluation.bitsets import Memo
 from deap_hc.rules import Population, Rule, TrainingSet
+from deap_hc.rules.bits import as_marks, pack_bits, unpack_bits
 from deap_hc.rules.grid import Grid
 
 MEMO_SLOTS = 768
@@ -33,6 +34,11 @@ class Layout:
             self.width = len(codec.hierarchy) + len(codec.classes)
         self.ancestors = as_marks(codec.hierarchy.ancestors)
 
+    @cached_property
+    def nodes(self) -> csr_array:
+        """A sparse matrix of bits x nodes."""
+        return self.data.targets.nodes[self.rows]
+
 
 class Coverage:
     """The rows that count, and what each rule covers of them. New rows need a new ``Coverage``.
@@ -40,7 +46,7 @@ class Coverage:
     Attributes
     ----------
     rows : ndarray
-        Positions in the training set, ascending.
+        Positions in the training set.
     residuals : ndarray or None
         In boosting, the gradient and the curvature of each of ``rows``.
     """
@@ -50,13 +56,14 @@ class Coverage:
         self._bits = layout.positions[rows]
         live = np.zeros(len(layout.rows), dtype=bool)
         live[self._bits] = True
-        self.index = layout.index._replace(live=bitsets.pack_bits(live))
-        self._forget(MEMO_SLOTS)
+        self.index = layout.index._replace(live=pack_bits(live))
+        self._n_slots = MEMO_SLOTS if residuals is None else MEMO_SLOTS // 8
+        self._forget(self._n_slots)
 
     def memo(self, n_rules: int) -> Memo:
         """Give the memo, with room for this many new rules."""
         if self._memo.sizes[-1] + n_rules > len(self._memo.masks):
-            self._forget(max(MEMO_SLOTS, n_rules))
+            self._forget(max(self._n_slots, n_rules))
         return self._memo
 
     def sizes(self, rules: Population) -> Ints:
@@ -66,9 +73,12 @@ class Coverage:
 
     def masks(self, rules: Population) -> Bools:
         """Give rules x ``rows``."""
+        return unpack_bits(self.words(rules), len(self.layout.rows)).take(self._bits, axis=1)
+
+    def words(self, rules: Population) -> Bits:
+        """Give rules x words, with a bit for each row of the layout."""
         slots = self._slots(rules)
-        marked = bitsets.unpack_bits(self._memo.masks[slots], len(self.layout.rows))
-        return marked.take(self._bits, axis=1)
+        return self._memo.masks.take(slots, axis=0)
 
     def counts(self, rules: Population) -> Ints:
         """Count each rule's rows by node and then, on single-label data, by class."""
@@ -123,9 +133,3 @@ class Coverage:
         self._counts: Ints | None = None
         self._sums: Floats | None = None
         self._last: Population | None = None
-
-
-def as_marks(matrix: csr_array) -> Marks:
-    """Give a sparse matrix in the form that kernels take."""
-    rows = csr_array(matrix)
-    return Marks(rows.indptr.astype(np.int64), rows.indices.astype(np.int64))

@@ -126,7 +126,7 @@ class Evaluator:
         self.focus(np.arange(len(self.data)))
 
     def focus(self, rows: Ints, residuals: Floats | None = None) -> None:
-        """Count only some rows, given in ascending order.
+        """Count only some rows.
 
         In boosting, ``residuals`` holds each one's gradient and curvature.
         """

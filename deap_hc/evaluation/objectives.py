@@ -11,7 +11,7 @@ from deap_hc.evaluation.stats import RuleStats
 from deap_hc.metrics import interpolated_area
 
 ObjectiveFunction = Callable[[RuleStats], Any]
-GAIN_PENALTY = 1.0
+GAIN_PENALTY = 10.0
 
 
 def hierarchical_precision(stats: RuleStats) -> Floats:

@@ -6,10 +6,10 @@ import numpy as np
 
 from deap_hc._jit import kernel
 from deap_hc._types import Array, Bools, Floats, Ints
-from deap_hc.evaluation.bitsets import Marks
 from deap_hc.evaluation.coverage import Coverage
 from deap_hc.hierarchy import Hierarchy
 from deap_hc.rules import Population
+from deap_hc.rules.bits import Marks
 
 
 class RuleStats:

@@ -10,6 +10,7 @@ from deap_hc.rules.population import Population, ScoreTable
 from deap_hc.rules.rule import Rule
 from deap_hc.rules.schema import Column, Schema
 from deap_hc.rules.training import TrainingSet
+from deap_hc.rules.voting import VotingRules
 
 __all__ = [
     "Antecedent",
@@ -25,4 +26,5 @@ __all__ = [
     "ScoreTable",
     "Scores",
     "TrainingSet",
+    "VotingRules",
 ]

@@ -170,6 +170,9 @@ class DecisionList(Model):
             lines.append("Of the rules that cover a row, the nearest training row picks one.")
         return "\n".join(lines)
 
+    def rule_weights(self) -> Floats:
+        return self.support[:-1].astype(float)
+
     def to_json(self) -> Json:
         counts, support = sparse_rows(self.counts), self.support.tolist()
         return super().to_json() | {

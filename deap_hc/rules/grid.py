@@ -7,12 +7,13 @@ attributes. A gene is ``(attribute, start, stop)``, which passes bins ``start`` 
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
-from deap_hc._types import Bools, Floats, Ints
+from deap_hc._types import Array, Bools, Floats, Ints
 from deap_hc.rules.condition import Condition
 from deap_hc.rules.schema import Schema
 
@@ -20,6 +21,7 @@ MIN_BINS, MAX_BINS = 16, 32_000
 CATEGORIES_PER_ATTRIBUTE = 62
 MAX_TESTED_CATEGORIES = 16 * CATEGORIES_PER_ATTRIBUTE
 MISSING = -1
+HISTOGRAM_BINS = 64
 
 
 class Attributes(NamedTuple):
@@ -33,6 +35,14 @@ class Attributes(NamedTuple):
     rows_below: Ints  # per cut
     nominal: Bools
     n_testable: int  # the attributes from here on are constant
+
+
+class Histogram(NamedTuple):
+    """The testable attributes, each with its bins merged into at most ``HISTOGRAM_BINS``."""
+
+    codes: Array  # rows x attributes, in bytes; a missing value is HISTOGRAM_BINS
+    n_bins: Ints
+    edges: Ints  # attributes x (HISTOGRAM_BINS + 1): the cut at which each merged bin starts
 
 
 class _Binned(NamedTuple):
@@ -77,6 +87,20 @@ class Grid:
 
     def __deepcopy__(self, memo: object) -> "Grid":
         return self
+
+    @cached_property
+    def histogram(self) -> Histogram:
+        """The coarser bins that the best-cut operator counts in."""
+        fine, offsets, rows_below, _, width = self.attributes
+        codes = np.empty((width, fine.shape[1]), dtype=np.uint8)
+        n_bins, edges = np.empty(width, np.int64), np.zeros((width, HISTOGRAM_BINS + 1), np.int64)
+        for attribute in range(width):
+            counts = np.diff(rows_below[offsets[attribute] : offsets[attribute + 1]])
+            cuts = np.append(_bin_starts(counts, HISTOGRAM_BINS), len(counts))
+            n_bins[attribute], edges[attribute, : len(cuts)] = len(cuts) - 1, cuts
+            merged = np.repeat(np.arange(len(cuts) - 1), np.diff(cuts))
+            codes[attribute] = np.append(merged, HISTOGRAM_BINS)[fine[attribute]]
+        return Histogram(np.ascontiguousarray(codes.T), n_bins, edges)
 
     def decode(self, genes: Ints) -> list[Condition]:
         """Give genes as conditions whose thresholds are values of the table."""
@@ -144,15 +168,21 @@ def _fair_share(n_distinct: Ints, max_cuts: int) -> int:
     return max(MIN_BINS, int(shares[short.argmax()] if short.any() else wanted[-1]))
 
 
+def _bin_starts(counts: Ints, n_bins: int) -> Ints:
+    """Group sorted values, given how often each occurs, into bins of about equal size."""
+    if len(counts) <= n_bins:
+        return np.arange(len(counts))
+    # A value that would fill many bins gets one to itself, which leaves the others for the rest.
+    by_size = np.sort(counts)[::-1][:n_bins]
+    shares = (counts.sum() - by_size.cumsum() + by_size) // np.arange(n_bins, 0, -1)
+    counts = np.minimum(counts, shares[(by_size <= shares).argmax()])
+    quantile = (counts.cumsum() - counts) * n_bins // counts.sum()
+    return np.flatnonzero(np.diff(quantile, prepend=-1))
+
+
 def _bin_numbers(column: int, x: Floats, n_bins: int) -> _Binned:
     values, counts = _distinct(x)
-    starts = np.arange(len(values))
-    if len(values) > n_bins:
-        # A value that fills many quantiles counts as one, which leaves bins for the others.
-        for _ in range(4):
-            counts = np.minimum(counts, max(1, counts.sum() // n_bins))
-        quantile = (counts.cumsum() - counts) * n_bins // counts.sum()
-        starts = np.flatnonzero(np.diff(quantile, prepend=-1))
+    starts = _bin_starts(counts, n_bins)
     smallest, largest = values[starts], values[np.roll(starts, -1) - 1]
     codes = np.where(np.isnan(x), MISSING, largest.searchsorted(x)).astype(np.int16)
     return _Binned(column, codes, smallest, largest, False)

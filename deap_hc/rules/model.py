@@ -126,6 +126,21 @@ class Model(ABC):
         options = {"hierarchy": hierarchy, "sep": self.codec.sep, "sample_weight": sample_weight}
         return hierarchical_f(y, self.predict(X), **options)
 
+    def importances(self) -> pd.DataFrame:
+        """Give each column's share of the rules' weight, and the number of rules that test it.
+
+        A rule weighs its support, times its squared votes if it has any, and its columns share
+        that equally. The most important column comes first.
+        """
+        shares, n_rules = np.zeros((2, len(self.schema.columns)))
+        for antecedent, weight in zip(self.antecedents, self.rule_weights(), strict=True):
+            columns = list(set(antecedent.columns))
+            shares[columns] += weight / max(1, len(columns))
+            n_rules[columns] += 1
+        table = {"importance": shares / (shares.sum() or 1), "rules": n_rules.astype(int)}
+        frame = pd.DataFrame(table, index=pd.Index(self.schema.names, name="column"))
+        return frame.sort_values("importance", ascending=False, kind="stable")
+
     def save(self, path: StrPath) -> None:
         """Write the model as JSON, for ``load_model``."""
         write_document(path, self.to_json())
@@ -196,6 +211,10 @@ class Model(ABC):
     @abstractmethod
     def explain(self, X: Any, top: int | None = None) -> pd.DataFrame:
         """Give the rule or rules behind each prediction; at most ``top`` a row."""
+
+    @abstractmethod
+    def rule_weights(self) -> Floats:
+        """Give how much each rule matters."""
 
     @abstractmethod
     def text(self, max_rules: int | None = None) -> str:

@@ -3,7 +3,8 @@
 Bind their settings by keyword: ``toolbox.register("mutate", tools.mutRule, evaluator=evaluator)``.
 """
 
-from deap_hc.tools.crossover import cxUniformGenes, pairSimilar
+from deap_hc.tools.best_cut import mutBestCut
+from deap_hc.tools.crossover import cxUniformGenes, pairAsSelected, pairSimilar
 from deap_hc.tools.forms import view_of
 from deap_hc.tools.local_search import searchMinMax
 from deap_hc.tools.mutation import mutFlipFlags, mutGeneralise, mutRestrict, mutRule
@@ -23,10 +24,12 @@ __all__ = [
     "bestWeighted",
     "cxUniformGenes",
     "initRule",
+    "mutBestCut",
     "mutFlipFlags",
     "mutGeneralise",
     "mutRestrict",
     "mutRule",
+    "pairAsSelected",
     "pairSimilar",
     "repair",
     "searchMinMax",

@@ -29,6 +29,12 @@ def pairSimilar(rules: Sequence[Rule], *, evaluator: Evaluator) -> list[Rule]:
     return [rules[i] for i in _similar_order(evaluator.pack(rules), evaluator)]
 
 
+@view_of(lambda rules: rules)
+def pairAsSelected(rules: Sequence[Rule]) -> list[Rule]:
+    """Leave the order as it is, which after tournaments pairs rules at random."""
+    return list(rules)
+
+
 def cross_rules(rules: Population, probability: float, *, evaluator: Evaluator) -> Population:
     """The population form of :func:`cxUniformGenes`."""
     limit = evaluator.max_conditions

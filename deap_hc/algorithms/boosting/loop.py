@@ -1,0 +1,230 @@
+"""Grow more rules than asked for, prune them, and evolve the rest again in place."""
+
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from deap_hc._random import draw_seed, seeded
+from deap_hc._types import Floats
+from deap_hc.algorithms.boosting.ensemble import REFIT_PENALTY, Ensemble, Member
+from deap_hc.algorithms.boosting.loss import Vote
+from deap_hc.algorithms.checkpoint import Checkpoint
+from deap_hc.algorithms.evolution import GeneticAlgorithm
+from deap_hc.algorithms.monitor import Monitor
+from deap_hc.algorithms.steps import Steps
+from deap_hc.evaluation import Evaluator
+from deap_hc.rules import Population, Rule, VotingRules
+from deap_hc.rules.model import best_threshold
+
+SAMPLE_ROWS = 2000
+REFINE_SAMPLE_ROWS = 8000
+SPARE_RULES = 1000
+REFINE_ROUNDS = 1000
+MAX_REFINE_PASSES = 6
+PRUNE_STEP = 0.85
+REHEARSAL_ROWS = 3000
+MIN_ROWS_TO_HOLD_OUT = 50
+MIN_ROUNDS = 30
+
+
+def boosting(
+    toolbox: Any,
+    evolve: GeneticAlgorithm | None = None,
+    *,
+    max_rules: int = 1000,
+    learning_rate: float | None = None,
+    weights: Floats | None = None,
+    early_stopping: bool = True,
+    monitor: Monitor | None = None,
+    checkpoint: Checkpoint | None = None,
+) -> VotingRules:
+    """Evolve rules whose votes add up.
+
+    A rehearsal on part of the rows, judged on the rest, first finds how many rounds are worth
+    running and the scale at which the votes give calibrated probabilities.
+
+    Parameters
+    ----------
+    toolbox : deap.base.Toolbox
+        From ``make_toolbox``, usually with the objective "gain" and ``mutBestCut`` as ``improve``.
+    evolve : GeneticAlgorithm, optional
+        The generation loop of one round; by default 2 generations of 16 rules.
+    max_rules : int
+    learning_rate : float, optional
+        By default 0.3, or 0.1 on multi-label data.
+    weights : ndarray, optional
+        A positive weight per row.
+    early_stopping : bool
+        Whether the rehearsal may cut the number of rounds.
+    """
+    evaluator: Evaluator = toolbox.evaluator
+    data, monitor = evaluator.data, monitor or Monitor()
+    evolve = evolve or GeneticAlgorithm(population_size=16, n_generations=2, n_elite=1)
+    rate = learning_rate or (0.1 if data.codec.multilabel else 0.3)
+    weights = np.ones(len(data)) if weights is None else weights / weights.mean()
+    with checkpoint or Checkpoint() as run:
+        seed = run.start(draw_seed() >> 10, data.schema, monitor)
+        evaluator.reset()
+        try:
+            booster = _Booster(Steps(toolbox), evolve, rate, monitor, run, seed)
+            ensemble, scale = booster.fit(weights, _Size.of(max_rules), early_stopping)
+        finally:
+            evaluator.reset()
+    model = ensemble.model(scale)
+    sample = slice(None, None, 1 + len(data) // 2000)
+    model.threshold = best_threshold(
+        model.node_proba(model.outputs(data.X[sample])), weights[sample]
+    )
+    return model
+
+
+@dataclass(frozen=True)
+class _Size:
+    """How many rules to grow and to keep, and how often to evolve each kept one again."""
+
+    grown: int
+    kept: int
+    passes: int
+
+    @classmethod
+    def of(cls, max_rules: int) -> "_Size":
+        grown = max_rules + min(max(max_rules, SPARE_RULES), 10 * max_rules)
+        return cls(grown, max_rules, min(MAX_REFINE_PASSES, REFINE_ROUNDS // (max_rules + 1)))
+
+    def times(self, share: float) -> "_Size":
+        return _Size(ceil(share * self.grown), ceil(share * self.kept), self.passes)
+
+    @property
+    def rounds(self) -> int:
+        return self.grown + self.passes * self.kept * (self.grown > self.kept)
+
+
+class _Booster:
+    """One run. Everything but the evolved rules follows from the seed, so it resumes by replay."""
+
+    def __init__(
+        self,
+        steps: Steps,
+        evolve: GeneticAlgorithm,
+        rate: float,
+        monitor: Monitor,
+        run: Checkpoint,
+        seed: int,
+    ) -> None:
+        self.steps, self.evolve, self.rate = steps, evolve, rate
+        self.monitor, self.run, self.seed = monitor, run, seed
+        self.evaluator: Evaluator = steps.toolbox.evaluator
+        self.everything = self.evaluator.coverage
+        self.round, self.n_rounds = 0, 1
+
+    def fit(self, weights: Floats, size: _Size, early_stopping: bool) -> tuple[Ensemble, float]:
+        """Give the ensemble, and the scale for its votes."""
+        weights = weights[self.everything.layout.rows]
+        ensemble, scale = Ensemble(self.everything, weights), 1.0
+        if len(weights) >= MIN_ROWS_TO_HOLD_OUT:
+            share = float(np.clip(REHEARSAL_ROWS / len(weights), 0.2, 0.8))
+            # The index has the rows in order of label, so evenly spaced ones are stratified.
+            fitted = np.diff(np.ceil(share * np.arange(len(weights) + 1))) > 0
+            rehearsal = Ensemble(self.everything, weights * fitted)
+            self.n_rounds = size.times(share).rounds + size.rounds
+            early = self._rehearse(rehearsal, size.times(share), weights, early_stopping)
+            if self.monitor.stopped:
+                for member in rehearsal.members:
+                    ensemble.add(member.rule, self.rate)
+            if early:
+                size = _Size(min(size.grown, ceil(early / share)), size.kept, size.passes)
+            scale = self.scale
+        elif early_stopping:
+            size = _Size(min(size.grown, 2 * MIN_ROUNDS), size.kept, size.passes)
+        self.n_rounds = self.round + size.rounds
+        self._grow(ensemble, size.grown)
+        self._prune(ensemble, size)
+        return ensemble, 1.0 if self.monitor.stopped else scale
+
+    def _rehearse(self, ensemble: Ensemble, size: _Size, weights: Floats, may_stop: bool) -> int:
+        """Set ``scale``. If the held-out loss stops falling, give the round of its lowest."""
+        lowest, best_round, self.scale, goal = np.inf, 0, 1.0, MIN_ROUNDS
+        while may_stop and len(ensemble) < size.grown and not self.monitor.stopped:
+            self._grow(ensemble, min(goal, size.grown))
+            scale, loss = ensemble.loss.calibrate(weights)
+            if loss < lowest - 0.002:
+                lowest, best_round, self.scale = loss, len(ensemble), scale
+            elif len(ensemble) >= 2 * best_round + MIN_ROUNDS:
+                break
+            goal = ceil(1.3 * goal)
+        if may_stop and best_round <= min(size.kept, len(ensemble) // 2):
+            return best_round
+        stopped_early = len(ensemble) < size.grown and may_stop
+        if not may_stop:
+            self._grow(ensemble, size.grown)
+        self._prune(ensemble, size)
+        self.scale, _ = ensemble.loss.calibrate(weights)
+        return best_round if stopped_early else 0
+
+    def _grow(self, ensemble: Ensemble, n_rules: int) -> None:
+        """Add rules, each evolved for one output, starting from its last few rules."""
+        while len(ensemble) < n_rules and not self.monitor.stopped:
+            output = ensemble.loss.draw_output(self.seed + 3 * self.round)
+            carried = ensemble.carried[output]
+            start = sum(list(carried)[1:], carried[0]) if carried else None
+            rule = self._find(ensemble, Vote(np.array([output]), np.ones(1)), SAMPLE_ROWS, start)
+            if rule:
+                ensemble.add(rule, self.rate)
+                carried.append(rule)
+
+    def _prune(self, ensemble: Ensemble, size: _Size) -> None:
+        if len(ensemble) <= size.kept:
+            return
+        while len(ensemble) > size.kept:
+            ensemble.refit()
+            ensemble.keep(max(size.kept, int(PRUNE_STEP * len(ensemble))))
+        for _ in range(size.passes):
+            ensemble.refit()
+            for member in ensemble.members:
+                self._refine(ensemble, member)
+        ensemble.refit()
+        ensemble.refit()
+
+    def _refine(self, ensemble: Ensemble, member: Member) -> None:
+        """Evolve a rule again along its own vote, against what all the others leave."""
+        outputs, values = member.vote
+        if self.monitor.stopped or not values.any():
+            return
+        ensemble.withdraw(member)
+        direction = Vote(outputs, values / np.abs(values).max())
+        if rule := self._find(ensemble, direction, REFINE_SAMPLE_ROWS, member.rule):
+            mask = self.everything.words(rule)[0]
+            if _benefit(ensemble, mask, member.vote) > _benefit(ensemble, member.mask, member.vote):
+                member.rule, member.mask = rule, mask
+        ensemble.loss.add(member.mask, member.vote)
+        ensemble.refit_member(member)
+
+    def _find(
+        self, ensemble: Ensemble, direction: Vote, n_rows: int, start: Population | None
+    ) -> Population | None:
+        """Run one round: evolve a rule on a sample of the residuals along a direction."""
+        seed = self.seed + 3 * self.round
+        if self.round == len(self.run.rules):
+            rows, residuals = ensemble.loss.sample(direction, n_rows, seed + 1)
+            rule = Rule()
+            if len(rows):
+                self.evaluator.focus(self.everything.layout.rows[rows], residuals)
+                with seeded(seed + 2):
+                    search = self.evolve.run(self.steps, self.monitor, start)
+                if search is None:
+                    return None
+                rule = search.rule if search.feasible else rule
+            rule.seed = -1
+            self.run.add(rule, self.monitor)
+            self.monitor.end_rule(done=min(1.0, (self.round + 1) / self.n_rounds))
+        self.round += 1
+        return self.evaluator.pack([self.run.rules[self.round - 1]])
+
+
+def _benefit(ensemble: Ensemble, mask: Any, vote: Vote) -> float:
+    """Give how far the loss can fall, if the rows in a mask get a multiple of a vote."""
+    gradient, curvature = ensemble.loss.sums(mask)[:, vote.outputs]
+    slope = gradient @ vote.values
+    return float(slope * abs(slope) / ((curvature + REFIT_PENALTY) @ vote.values**2))
