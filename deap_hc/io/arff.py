@@ -12,10 +12,10 @@ MAX_SPARSE_CELLS = 10**9
 
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _CELL = re.compile(rf"""\s*+({_QUOTED}|(?!['"])[^,]*+)\s*+(,|$)""")
-_CODE = re.compile(rf"(?:(?<!\w)(?:{_QUOTED})|[^%]|(?<=[^\s,'\"}}])%)*+")
+_CODE = re.compile(rf"(?:\\.|(?<!\w)(?:{_QUOTED})|[^%]|(?<=[^\s,'\"}}])%)*+")
 _ATTRIBUTE = re.compile(rf"""({_QUOTED}|[^\s{{'"][^\s{{]*+)\s*+(\{{|[a-z]++)\s*+(.*)""", re.I)
 _SPARSE_CELL = re.compile(rf"""\s*+(\d{{1,9}})\s++({_QUOTED}|(?!['"])[^,]++)\s*+(?:,|$)""")
-_START = re.compile(r"(?:\s*+%[^\n]*+)*+\s*+@(?:relation|attribute)\s", re.I)
+_START = re.compile(r"^[ \t]*+@(?:relation|attribute)\s", re.I | re.M)
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -27,8 +27,8 @@ class _Attribute(NamedTuple):
 
 
 def is_arff(text: str) -> bool:
-    """Whether text starts, after any comments, as an ARFF or KEEL file does."""
-    return bool(_START.match(text))
+    """Whether text starts as an ARFF or KEEL file does, perhaps after long comments."""
+    return bool(_START.search(text, 0, 2**17))
 
 
 def parse_arff(data: bytes) -> Table:
@@ -96,7 +96,7 @@ def _table(
     is_plain = not any(character in body for character in b"'\"%{")
     records = partial(_records, body, first_line, zeros, attributes[-1].kind == "hierarchical")
     inputs = set(roles.get("@input", names))
-    table = Table(names, records, body if is_plain else None, decimal=".")
+    table = Table(names, records, body if is_plain else None, first_line - 1, decimal=".")
     for name, (_, kind, values, line) in zip(names, attributes, strict=True):
         if kind == "numeric":
             table.numeric.add(name)

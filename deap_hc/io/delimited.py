@@ -1,6 +1,7 @@
 """CSV and TSV as spreadsheets save them."""
 
 import csv
+import re
 from collections.abc import Iterator
 from functools import partial
 from io import BytesIO
@@ -66,8 +67,10 @@ def parse_delimited(data: bytes) -> Table:
         names[0] = make_unique([*names, "id"])[-1]
     first_line = head[at + 1][0] if at + 1 < len(head) else data.count(b"\n") + 2
     body = b"".join(data.split(b"\n", first_line - 1)[first_line - 1 :])
+    if len(names) == 1:  # then an empty row is a missing value
+        body = re.sub(rb'(?m)^(?:"")?\n', b"?\n", body.rstrip(b"\n") + b"\n") if body else body
     names = make_unique([" ".join(name.splitlines()) for name in names])
-    table = Table(names, partial(read_records, body, delimiter, first_line), body, delimiter)
+    table = Table(names, partial(read_records, body, delimiter, first_line), body, line, delimiter)
     ids = [name for name in names if fold(name) == "id"] + names[:1] * has_row_names
     table.id_column, table.unused = next(iter(ids), None), set(ids)
     return table
@@ -112,7 +115,9 @@ def _is_data(row: list[str], below: list[list[str]], follows_cells: bool) -> boo
     if "/" in row[-1] and numbers:
         return True
     values = [to_number(cell, ",") or to_number(cell, ".") or 0 for cell in numbers]
-    is_scale = len({a < b for a, b in pairwise(values)}) <= 1  # such as times or wavelengths
+    # Names may be times or wavelengths: in even steps, or in order for longer than chance allows.
+    steps = {round(b - a, 6) for a, b in pairwise(values)}
+    is_scale = len({step > 0 for step in steps} if len(values) > 5 else steps) <= 1
     if not words:
         return not (is_scale and (len(numbers) > 5 or numbers[:2] in (["0"], ["0", "1"])))
     return not (is_scale or all(map(str.isdigit, numbers)))

@@ -63,6 +63,7 @@ class Plan:
             self._settle(table, typed)
         for name in typed.keys() & table.nominal.keys():
             self._check_declared(table, name, typed[name])
+        _refuse_totals(table, typed)
         labels = {name: typed[name] for name in self.targets}
         sep = self.sep if len(labels) == 1 else None
         return Part(numeric, typed, read_labels(table, labels, sep, self.hierarchy))
@@ -93,7 +94,7 @@ class Plan:
             table.positions.keys() - aside - table.unused, key=table.positions.__getitem__
         )[-1:]
         if len(table.targets) > 1 and not self.targets:
-            raise ValueError(f"It declares the targets {table.targets}. Name one (--target).")
+            raise ValueError(f"Line {table.line}: the header has several targets. Name one.")
         self.targets = [*map(table.find, self.targets)] or table.targets or last
         if not self.id_column and table.id_column not in {*self.targets, *nominal, *ignored}:
             self.id_column = table.id_column
@@ -101,7 +102,7 @@ class Plan:
         self.features = [name for name in self.first if name not in aside]
         if not self.features:
             raise ValueError(
-                f"It has no column to learn from, only {', '.join(map(repr, self.first[:5]))}. "
+                f"Line {table.line}: there is no column to learn from, only {self.first[:5]}. "
                 "Cells are separated by commas, semicolons, tabs or bars."
             )
         self.nominal = [name for name in self.features if name in nominal]
@@ -129,8 +130,8 @@ class Plan:
         if self.hierarchy is None and target in table.hierarchical:
             self.hierarchy = declared_hierarchy(table.hierarchical[target], typed[target])
             self.declaration = set(table.hierarchical[target][1])
-        for name in {*self.targets, *self.nominal} - table.nominal.keys():
-            _warn_of_case(name, typed[name])
+        names = [name for name in (*self.targets, *self.nominal) if not table.nominal.get(name)]
+        _warn_of_case({name: typed[name] for name in names})
 
     def _check_alike(self, table: Table) -> None:
         if differing := table.positions.keys() ^ set(self.first or ()):
@@ -155,16 +156,24 @@ class Plan:
         return column.categorical([value for value in values if value not in MISSING_TEXT])
 
 
+def _refuse_totals(table: Table, typed: dict[str, Text]) -> None:
+    for name, column in typed.items():
+        last, cell = len(column.codes) - 1, column.values[column.codes[-1]]
+        if fold(cell) in ("total", "totals", "grand total") and column.first_row(cell) == last:
+            raise table.error(last, name, "this is a row of totals. Remove it.")
+
+
 def _never_repeats(column: Text) -> bool:
     is_distinct = len(column.values) == len(column.codes) >= MIN_ROWS_FOR_IDS
     return is_distinct and not any("@" in value or "/" in value for value in column.values)
 
 
-def _warn_of_case(name: str, column: Text) -> None:
-    seen: dict[str, str] = {}
-    for value in column.values:
-        if (other := seen.setdefault(fold(value), value)) != value:
-            warnings.warn(
-                f"{name!r} has both {other!r} and {value!r}; they count as two.", stacklevel=5
-            )
-            return
+def _warn_of_case(columns: dict[str, Text]) -> None:
+    """Warn once. Red and red may be a slip, but the genotypes AA and Aa are not."""
+    for name, column in columns.items():
+        seen: dict[str, str] = {}
+        for value in column.values:
+            if (other := seen.setdefault(fold(value), value)) != value:
+                message = f"{name!r} has both {other!r} and {value!r}; they count as two."
+                warnings.warn(message, stacklevel=5)
+                return

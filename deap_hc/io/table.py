@@ -14,11 +14,11 @@ from itertools import islice
 import pandas as pd
 
 from deap_hc.io.numbers import MISSING
+from deap_hc.rules.schema import MAX_COLUMNS
 
 #: A row's line number, and its cells.
 Record = tuple[int, list[str]]
 
-MAX_COLUMNS = 100_000
 SAMPLE_ROWS = 50
 SAMPLE_CELLS = 20_000
 
@@ -34,6 +34,7 @@ class Table:
     names: list[str]  # "" for a column without one
     records: Callable[[], Iterator[Record]]
     body: bytes | None
+    line: int  # where the header ends
     delimiter: str = ","
     decimal: str | None = None  # where the format fixes it
     numeric: set[str] = field(default_factory=set)
@@ -77,11 +78,11 @@ class Table:
         count = min(SAMPLE_ROWS, max(3, SAMPLE_CELLS // len(self.names)))
         rows = list(islice(self._rows(), count))
         if not rows:
-            raise ValueError("It has column names, but no rows.")
+            raise ValueError(f"Line {self.line} names the columns, but no rows follow.")
         return dict(zip(self.names, zip(*rows, strict=True), strict=True))
 
     def parse(self, text: Collection[str], decimal: str = ".") -> pd.DataFrame:
-        """Parse all rows: columns in ``text`` as typed, the others as numbers where all are."""
+        """Parse all rows: columns in ``text`` as typed, after a space; the others as numbers where all are."""
         as_typed = {self.positions[name] for name in text}
         try:
             frame = self._read(self.body, as_typed, decimal) if self.body else None
@@ -101,7 +102,8 @@ class Table:
                 skipinitialspace=True,
                 keep_default_na=False,
                 na_values=MISSING,
-                converters=dict.fromkeys(as_typed, str),
+                # The space keeps pandas from taking a label such as NA for a gap.
+                converters=dict.fromkeys(as_typed, " ".__add__),
             )
 
     def _is_regular(self, frame: pd.DataFrame) -> bool:
