@@ -37,14 +37,15 @@ def fit(
         data, target, id_column, sep, hierarchy, nominal, decimal, encoding, ignore
     )
     shared = {"random_state": seed, "n_jobs": jobs, "verbose": not quiet}
-    estimator = make_estimator(method, hierarchy=dataset.hierarchy, sep=dataset.sep).set_params(
-        **shared | params
-    )
+    labels = {"hierarchy": dataset.hierarchy, "sep": dataset.sep}
+    estimator = make_estimator(method, **shared | labels | params)
     start = time.perf_counter()
     model = estimator.fit(dataset.X, dataset.labels_as_typed()).rules_
     seconds = time.perf_counter() - start
     model.save(output)
     typer.echo(
-        f"{method} learned {len(model):,} rules with {model.n_conditions:,} conditions from "
-        f"{len(dataset.y):,} rows in {seconds:.1f} s, and saved them in {output}."
+        f"{dataset.name}: {len(dataset.y):,} rows, {dataset.X.shape[1]:,} columns, "
+        f"{len(model.hierarchy):,} classes. {method} learned {len(model):,} rules with "
+        f"{model.n_conditions:,} conditions in {seconds:.1f} s. Saved in {output}.",
+        err=not output.is_file(),  # the model itself may be going to standard output
     )

@@ -1,6 +1,7 @@
 """Giving each column its type, so that no mistyped cell passes for a category or a gap."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -25,16 +26,22 @@ class Text(NamedTuple):
     def of(cls, column: pd.Series) -> "Text":
         """Find the distinct cells, so that Python code runs once for each and not for each row."""
         codes, values = pd.factorize(column.to_numpy(object))
-        merged, stripped = pd.factorize(np.array([value.strip() for value in values], object))
-        return cls(list(stripped), merged[codes])
+        return cls._merged(list(map(str.strip, values)), codes)
 
     @classmethod
     def join(cls, parts: Sequence["Text"]) -> "Text":
         """Put columns end to end."""
-        merged, values = pd.factorize(np.array([v for part in parts for v in part.values], object))
+        if len(parts) == 1:
+            return parts[0]
         starts = np.cumsum([0, *(len(part.values) for part in parts)])
-        codes = [merged[start + part.codes] for start, part in zip(starts, parts, strict=False)]
-        return cls(list(values), np.concatenate(codes))
+        codes = [start + part.codes for start, part in zip(starts, parts, strict=False)]
+        return cls._merged([*chain(*(part.values for part in parts))], np.concatenate(codes))
+
+    @classmethod
+    def _merged(cls, values: list[str], codes: Ints) -> "Text":
+        seen: dict[str, int] = {}
+        merged = np.array([seen.setdefault(value, len(seen)) for value in values])
+        return cls(list(seen), merged[codes])
 
     def first_row(self, value: str) -> int:
         """Give the first row that holds a value."""
@@ -48,7 +55,13 @@ class Text(NamedTuple):
         """Give one category per row; any other value is missing."""
         position = {category: i for i, category in enumerate(categories)}
         codes = np.array([position.get(value, -1) for value in self.values])
-        return pd.Categorical.from_codes(codes[self.codes], categories)
+        return pd.Categorical.from_codes(codes[self.codes], dtype=_dtype(tuple(categories)))
+
+
+@lru_cache(maxsize=32)
+def _dtype(categories: tuple[str, ...]) -> pd.CategoricalDtype:
+    """Wide tables repeat their categories, and checking them is most of a column's cost."""
+    return pd.CategoricalDtype(categories)
 
 
 def assemble(numeric: pd.DataFrame, others: Mapping[str, Any], order: list[str]) -> pd.DataFrame:
@@ -81,7 +94,8 @@ def read_columns(
     }
     mark = known or numbers.decimal_mark(chain(*(column.values for column in doubtful.values())))
     if mark and mark != (known or usual):
-        return read_columns(table, names, text, mark)
+        table.decimal = mark
+        return read_columns(table, names, text, decimal)
     for name, column in doubtful.items():
         if not decimal:
             _refuse_ambiguous(table, name, column, mark or usual, is_sure=bool(mark))

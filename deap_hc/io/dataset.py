@@ -50,7 +50,7 @@ class Dataset:
         codes, labels = pd.factorize(self.y)
         paths = [split_label(label, "/") for label in labels]
         typed = [join_label(each, self.sep) if self.sep else each[0][0] for each in paths]
-        return np.array(typed, dtype=object)[codes]
+        return np.asarray(np.array(typed, dtype=object)[codes])
 
     def __repr__(self) -> str:
         return f"Dataset({self.name!r}, {len(self.X):,} rows, {self.X.shape[1]:,} columns)"

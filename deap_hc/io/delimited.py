@@ -19,13 +19,14 @@ from deap_hc.io.table import (
 )
 
 DELIMITERS = ",;\t|"
+_ID_NAMES = ("id", "unnamed: 0")  # the second is pandas's index, read and written again
 _PROBED_COLUMNS = 30
 
 
 def detect_delimiter(data: bytes, candidates: str = DELIMITERS) -> str:
     """Give the character between cells."""
     lines = data[:4096].decode(errors="ignore").splitlines()
-    sample = "\n".join(lines[: max(3, len(lines) - 1)])  # the last line may be cut short
+    sample = "\n".join(lines[: min(max(3, len(lines) - 1), 16)])  # the last line may be cut short
     present = [candidate for candidate in candidates if candidate in sample]
     if len(present) <= 1:
         return present[0] if present else ","
@@ -70,10 +71,17 @@ def parse_delimited(data: bytes) -> Table:
     if len(names) == 1:  # then an empty row is a missing value
         body = re.sub(rb'(?m)^(?:"")?\n', b"?\n", body.rstrip(b"\n") + b"\n") if body else body
     names = make_unique([" ".join(name.splitlines()) for name in names])
-    table = Table(names, partial(read_records, body, delimiter, first_line), body, line, delimiter)
-    ids = [name for name in names if fold(name) == "id"] + names[:1] * has_row_names
+    records = partial(read_records, body, delimiter, first_line)
+    table = Table(names, records, _without_empty_rows(body, delimiter), line, delimiter)
+    ids = [name for name in names if fold(name) in _ID_NAMES] + names[:1] * has_row_names
     table.id_column, table.unused = next(iter(ids), None), set(ids)
     return table
+
+
+def _without_empty_rows(body: bytes, delimiter: str) -> bytes:
+    if b'"' in body:  # a line may be part of a cell, which only `read_records` can tell
+        return body
+    return re.sub(rb"\n[%b \t\xa0\xc2]+(?=\n|\Z)" % delimiter.encode(), b"", body)
 
 
 def _head(records: Iterator[Record]) -> list[Record]:

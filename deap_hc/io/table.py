@@ -1,9 +1,8 @@
 """What every format comes down to: named columns over rows of delimited text."""
 
 import csv
-import re
 import warnings
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -36,7 +35,7 @@ class Table:
     body: bytes | None
     line: int  # where the header ends
     delimiter: str = ","
-    decimal: str | None = None  # where the format fixes it
+    decimal: str | None = None  # where the format or the cells settle it
     numeric: set[str] = field(default_factory=set)
     nominal: dict[str, tuple[str, ...] | None] = field(default_factory=dict)
     hierarchical: dict[str, Record] = field(default_factory=dict)  # the line, and the classes
@@ -70,7 +69,7 @@ class Table:
 
     def error(self, row: int, column: str, problem: str) -> ValueError:
         """Make the error for one cell."""
-        line, _ = next(islice(self.records(), row, None))
+        [(line, _)] = deque(islice(self.records(), row + 1), maxlen=1)
         return ValueError(f"Line {line} (row {row + 1}), column {column!r}: {problem}")
 
     def sample(self) -> dict[str, tuple[str, ...]]:
@@ -82,7 +81,7 @@ class Table:
         return dict(zip(self.names, zip(*rows, strict=True), strict=True))
 
     def parse(self, text: Collection[str], decimal: str = ".") -> pd.DataFrame:
-        """Parse all rows: columns in ``text`` as typed, after a space; the others as numbers where all are."""
+        """Parse all rows: the ``text`` columns as typed, the others as numbers where all are."""
         as_typed = {self.positions[name] for name in text}
         try:
             frame = self._read(self.body, as_typed, decimal) if self.body else None
@@ -93,6 +92,14 @@ class Table:
         return frame.set_axis(self.names, axis=1)
 
     def _read(self, body: bytes, as_typed: set[int], decimal: str) -> pd.DataFrame:
+        width = len(self.names)
+        options: dict[str, object]
+        # pandas takes as long over one column's own options as over converting 400 cells.
+        if body.count(b"\n") * len(as_typed) > 400 * width:
+            gaps = dict.fromkeys(set(range(width)) - as_typed, MISSING)
+            options = {"na_values": gaps, "dtype": dict.fromkeys(as_typed, object)}
+        else:  # the space keeps a label such as NA from being taken for a gap
+            options = {"na_values": MISSING, "converters": dict.fromkeys(as_typed, " ".__add__)}
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             return pd.read_csv(
                 BytesIO(body),
@@ -101,13 +108,11 @@ class Table:
                 header=None,
                 skipinitialspace=True,
                 keep_default_na=False,
-                na_values=MISSING,
-                # The space keeps pandas from taking a label such as NA for a gap.
-                converters=dict.fromkeys(as_typed, " ".__add__),
+                **options,
             )
 
     def _is_regular(self, frame: pd.DataFrame) -> bool:
-        """Whether no row was empty or short, which pandas pads without a word."""
+        """Whether no row was short, which pandas pads without a word."""
         assert self.body is not None
         rows, width = frame.shape
         unnamed = [position for position, name in enumerate(self.names) if not name]
@@ -116,12 +121,8 @@ class Table:
         last = frame[width - 1].unique()
         if not pd.isna(last).any() and not any(isinstance(c, str) and not c.strip() for c in last):
             return True
-        delimiter = self.delimiter.encode()
-        return (
-            b'"' not in self.body
-            and self.body.count(delimiter) == rows * (width - 1)
-            and not re.search(rb"\n[%b \t]+\n" % delimiter, b"\n%b\n" % self.body)
-        )
+        n_delimiters = self.body.count(self.delimiter.encode())
+        return b'"' not in self.body and n_delimiters == rows * (width - 1)
 
     @cached_property
     def _rewritten(self) -> bytes:

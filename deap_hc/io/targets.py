@@ -65,7 +65,7 @@ def read_labels(
             labels.append(_label(cells, sep, write))
         except ValueError as error:
             raise table.error(int(row), ", ".join(columns), str(error)) from None
-    return np.array(labels, dtype=object)[codes]
+    return np.asarray(np.array(labels, dtype=object)[codes])
 
 
 def _label(cells: list[str], sep: str | None, write: Callable[[Path], str]) -> str:

@@ -107,15 +107,23 @@ def test_a_fault_is_named(read, content, message):
     ("last", "message"),
     [
         ("1,oops,a", r"Line 5002 \(row 5001\), column 'y'"),
+        ("1,2,", "Line 5002.*no label"),
         ("1,a", "Line 5002 has 2 cells"),
         ("1,2,a,b", "Line 5002 has 4 cells"),
         ('1,"' + "x" * 200_000, "Line 5002.*quote"),
     ],
-    ids=["typo", "short", "long", "quote"],
+    ids=["typo", "no label", "short", "long", "quote"],
 )
 def test_a_fault_far_down_is_found(read, last, message):
     with pytest.raises(ValueError, match=message):
         read("x,y,label\n" + "1,2.5,a\n" * 5000 + last)
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_long_file_gives_the_clean_data(read, quote):
+    header, rows = GERMAN.replace("grün", f"{quote}grün{quote}").split("\n", 1)
+    data = read(header + "\n" + (rows.replace(";;", ";NA;") + ";;;\n") * 1000)
+    pd.testing.assert_frame_equal(data.X, pd.concat([EXPECTED] * 1000, ignore_index=True))
 
 
 def test_a_short_row_is_not_taken_for_a_gap_in_the_last_column(read):
@@ -133,6 +141,11 @@ def test_an_unnamed_column_is_not_dropped_when_filled_far_down(read):
 def test_the_decimal_mark_may_show_only_far_down(read):
     data = read("x\ty\tlabel\n" + "1\t2\ta\n" * 100 + "1.500\t2,5\ta\n")
     assert data.X.iloc[-1].tolist() == [1500, 2.5]
+
+
+def test_one_slip_far_down_does_not_turn_points_into_thousands(read):
+    with pytest.raises(ValueError, match="decimal mark"):
+        read("x\tlabel\n" + "1.234\ta\n" * 100 + "1,5\ta\n")
 
 
 @pytest.mark.parametrize(("decimal", "value"), [(".", 1500), (",", 1.5)])

@@ -6,7 +6,9 @@ from deap_hc.io import read_dataset, read_hierarchy
 
 
 @pytest.mark.parametrize("labels", [["1.10", "1.1", "01", "1"], ["NA", "null", "nan", "TRUE"]])
-def test_labels_stay_as_typed(read, labels):
+@pytest.mark.parametrize("repeats", [1, 1000])
+def test_labels_stay_as_typed(read, labels, repeats):
+    labels = labels * repeats
     data = read("x,label\n" + "".join(f"1,{label}\n" for label in labels))
     assert list(data.y) == labels
 
@@ -47,7 +49,8 @@ def test_any_separator(read, sep, given):
 
 
 @pytest.mark.parametrize(
-    ("header", "options"), [("ID", {}), ("", {}), ("gene", {"id_column": "gene"})]
+    ("header", "options"),
+    [("ID", {}), ("", {}), ("Unnamed: 0", {}), ("gene", {"id_column": "gene"})],
 )
 def test_ids_are_carried_and_not_learned_from(read, header, options):
     data = read(f"{header},x,label\n007,1,a\nNA,2,b\n", **options)
