@@ -210,7 +210,7 @@ class Hierarchy:
     @cached_property
     def sizes(self) -> Floats:
         """How many nodes a label at each node stands for: itself and its ancestors."""
-        return np.diff(self.ancestors.indptr).astype(float)
+        return np.asarray(np.diff(self.ancestors.indptr), dtype=float)
 
     def deepest_majority(self, shares: Floats) -> Ints:
         """Choose one node per row: the deepest at or above 0.5, else the likeliest at the top."""

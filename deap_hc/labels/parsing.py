@@ -107,9 +107,7 @@ def _as_array(y: Any) -> Array:
     else:
         labels = np.asarray(y)
     if labels.ndim not in (1, 2):
-        raise ValueError(
-            f"y must have one label, or one set of labels, per row, but its shape is {labels.shape}."
-        )
+        raise ValueError(f"y needs a label or a set per row, but its shape is {labels.shape}.")
     if labels.size == 0:
         raise ValueError("There are no rows: y is empty.")
     if labels.ndim == 2 and labels.shape[1] == 1:

@@ -42,6 +42,21 @@ def test_text_and_explanation():
     assert model.score(X[:2], ["moss", "unseen/class"]) == 2 / 5
 
 
+def test_multilabel_confidence_is_a_share_of_the_training_rows():
+    y = ["a@b", "a@b", "c", "c@d", "c", "c@e"]
+    first = DecisionList.fit(at_most(1, 8), TrainingSet.of(X, y)).explain(X).iloc[0]
+    right = [label in ("a", "b") for label in first["prediction"].split("@")]
+    assert first["confidence"] == pytest.approx(np.mean(right))
+
+
+def test_importance_is_support_shared_among_a_rules_columns():
+    table = X.assign(unused=0, width=[0, 0, 0, 0, 0, 1])
+    both = Conjunction((Condition(0, upper=8), Condition(2, upper=0)))
+    importances = DecisionList.fit([*at_most(1), both], TrainingSet.of(table, Y)).importances()
+    assert importances["importance"].to_dict() == {"height": 0.7, "width": 0.3, "unused": 0}
+    assert importances["rules"].tolist() == [2, 1, 0]
+
+
 def test_the_nearest_row_settles_a_conflict():
     data = TrainingSet.of(X, ["a", "a", "b", "b", "b", "b"])
     model = DecisionList.fit(at_most(4, 7), data).with_neighbours(Neighbours.of(data))

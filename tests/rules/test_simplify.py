@@ -40,8 +40,7 @@ def test_no_shorter_number_separates(inside, outside):
     assert not any(map(separates, shorter_neighbours(shortest)))
 
 
-@settings(max_examples=25)
-@given(twins.seeds)
+@pytest.mark.parametrize("seed", range(20))
 def test_coverage_stays_and_nothing_can_be_dropped_or_shortened(seed):
     data, rng = TrainingSet.of(*twins.random_problem(seed, n_rows=40)), np.random.default_rng(seed)
     rows = np.flatnonzero(rng.random(40) < 0.8)
