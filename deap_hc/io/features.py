@@ -1,6 +1,7 @@
 """Reading a table for a fitted model."""
 
 import unicodedata
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -40,8 +41,9 @@ def read_features(
         table.numeric = {name for name, column in columns.items() if column.kind == "numeric"}
         text = columns.keys() - table.numeric | set(filter(None, [id_column]))
         numeric, typed = read_columns(table, [*columns, *text - columns.keys()], text, decimal)
-        others = {name: _values(typed[name], columns[name]) for name in typed.keys() & columns}
+        others = {name: _values(typed[name], columns[name]) for name in columns if name in typed}
     X = assemble(numeric, others, list(columns)).set_axis(schema.names, axis=1)
+    _warn_of_unseen({columns[name]: values for name, values in others.items()})
     return X, typed[id_column].series(id_column) if id_column else None
 
 
@@ -76,6 +78,17 @@ def _values(cells: Text, column: Column) -> pd.Series:
         return by_value.get(number, number)
 
     return pd.Series(np.array([*map(convert, cells.values)], object)[cells.codes], dtype=object)
+
+
+def _warn_of_unseen(columns: dict[Column, pd.Series]) -> None:
+    """Warn once, since a new category is often an old one in another spelling."""
+    for column, values in columns.items():
+        known = {None, *column.categories}
+        unseen = [value for value in values.unique() if value not in known]
+        if unseen and column.kind != "numeric":
+            message = f"{column.name!r} holds {unseen[0]!r}, which the model has not seen."
+            warnings.warn(message, stacklevel=3)
+            return
 
 
 def _as_read(text: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from deap_hc._types import Array
-from deap_hc.hierarchy import Hierarchy, join_path, split_path
+from deap_hc.hierarchy import MAX_NODES, Hierarchy, join_path, split_path
 from deap_hc.io.columns import MISSING_TEXT, Text
 from deap_hc.io.table import Record, Table
 from deap_hc.labels.parsing import Path, find_node
@@ -65,6 +65,9 @@ def read_labels(
             labels.append(_label(cells, sep, write))
         except ValueError as error:
             raise table.error(int(row), ", ".join(columns), str(error)) from None
+        if write.cache_info().currsize > MAX_NODES:
+            problem = f"there are more than {MAX_NODES:,} classes, which is the limit."
+            raise table.error(int(row), ", ".join(columns), problem)
     return np.asarray(np.array(labels, dtype=object)[codes])
 
 

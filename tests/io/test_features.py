@@ -10,7 +10,8 @@ def test_columns_are_aligned_and_typed_by_the_schema(write):
     columns = Column("pH"), Column("code", "nominal", ("01", "1", "NA"))
     schema = Schema(columns, named=True)
     path = write("note;CODE;id;ph\nx;01;007;1,5\n3;1;8;\ny;NA;9;2\nz;n/a;9;2\nz;2;9;2\n")
-    X, ids = read_features(path, schema)
+    with pytest.warns(UserWarning, match="'code' holds '2', which the model has not seen"):
+        X, ids = read_features(path, schema)
     np.testing.assert_array_equal(
         schema.encode(X), [[1.5, 0], [np.nan, 1], [2, 2], [2, np.nan], [2, -1]]
     )
@@ -20,7 +21,8 @@ def test_columns_are_aligned_and_typed_by_the_schema(write):
 def test_categories_that_were_not_text_are_recognised(write):
     fitted = pd.DataFrame({"flag": [False, True], "size": pd.Categorical([1, 2])})
     schema = Schema.infer(fitted)
-    X, ids = read_features(write("flag,size\nTRUE,1.0\nfalse,2\nTrue,7\n"), schema)
+    with pytest.warns(UserWarning, match="'size' holds 7"):
+        X, ids = read_features(write("flag,size\nTRUE,1.0\nfalse,2\nTrue,7\n"), schema)
     assert schema.encode(X).tolist() == [[1, 0], [0, 1], [1, -1]]
     assert ids is None
 
