@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from deap_hc import tools as tools
     from deap_hc.estimators.arnsgep import ARNSGEPClassifier as ARNSGEPClassifier
     from deap_hc.estimators.boost import HCBoostClassifier as HCBoostClassifier
+    from deap_hc.estimators.nsga2 import HCNSGA2Classifier as HCNSGA2Classifier
     from deap_hc.estimators.thesis import HCGAClassifier as HCGAClassifier
     from deap_hc.estimators.thesis import HCLGAClassifier as HCLGAClassifier
     from deap_hc.estimators.thesis import HCWGAClassifier as HCWGAClassifier
@@ -33,6 +34,7 @@ _HOMES = {
     "HCBoostClassifier": "estimators.boost",
     "HCGAClassifier": "estimators.thesis",
     "HCLGAClassifier": "estimators.thesis",
+    "HCNSGA2Classifier": "estimators.nsga2",
     "HCWGAClassifier": "estimators.thesis",
     "Hierarchy": "hierarchy",
     "ProcessPool": "evaluation.pool",

@@ -22,15 +22,22 @@ def draw_seed() -> int:
     return (_source.get() or random).getrandbits(62)
 
 
+def reseed(seed: int) -> None:
+    """Inside :func:`seeded`, start our operators and stock ones afresh from a seed."""
+    source = _source.get()
+    assert source is not None
+    source.seed(seed)
+    random.seed(source.getrandbits(64))
+    np.random.seed(source.getrandbits(32))  # noqa: NPY002
+
+
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Seed our operators and stock ones, and put the global generators back afterwards."""
-    source = random.Random(seed)
     python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
-    random.seed(source.getrandbits(64))
-    np.random.seed(source.getrandbits(32))  # noqa: NPY002
-    token = _source.set(source)
+    token = _source.set(random.Random(seed))
     try:
+        reseed(seed)
         yield
     finally:
         _source.reset(token)

@@ -10,6 +10,7 @@ METHODS = {
     "hc-ga": "thesis:HCGAClassifier",
     "hc-wga": "thesis:HCWGAClassifier",
     "hc-lga": "thesis:HCLGAClassifier",
+    "hc-nsga2": "nsga2:HCNSGA2Classifier",
     "ar-nsgep": "arnsgep:ARNSGEPClassifier",
 }
 

@@ -22,7 +22,7 @@ from deap_hc.rules.grid import HISTOGRAM_BINS
 from deap_hc.toolbox import make_toolbox
 
 MAX_RULES = 100_000
-IMPROVE = dict(n_moves=3, grow=True, max_attributes=48)
+IMPROVE = partial(tools.mutBestCut, n_moves=8, grow=True, max_attributes=48)
 
 
 @dataclass(repr=False, eq=False)
@@ -102,7 +102,7 @@ class HCBoostClassifier(RuleClassifier):
             max_bins=HISTOGRAM_BINS,
         )
         evaluator.focus(evaluator.rows, np.ones((len(distinct), 2)))  # for the objective's check
-        operators = {"improve": partial(tools.mutBestCut, **IMPROVE), "pair": tools.pairAsSelected}
+        operators = {"improve": IMPROVE, "pair": tools.pairAsSelected}
         toolbox = make_toolbox(
             evaluator,
             (self.objective,),

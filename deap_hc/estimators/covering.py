@@ -14,7 +14,7 @@ from deap_hc.evaluation.pool import pooled
 from deap_hc.rules import DecisionList, TrainingSet
 from deap_hc.rules.documents import StrPath
 from deap_hc.rules.neighbours import Neighbours
-from deap_hc.toolbox import make_toolbox, selection_settings
+from deap_hc.toolbox import Operators, make_toolbox, selection_settings
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -91,26 +91,36 @@ class CoveringClassifier(RuleClassifier):
     def _patience(self) -> int | None:
         return max(1, self.n_generations // 2) if self.patience == "half" else self.patience
 
+    def _operators(self) -> Operators:
+        return self.operators or {}
+
     def _learn(self, data: TrainingSet, monitor: Monitor, **fit_options: Any) -> DecisionList:
+        return self._resolved(self._cover(self._toolbox(data), self._evolve(), monitor), data)
+
+    def _toolbox(self, data: TrainingSet) -> Any:
         evaluator = Evaluator(
             data,
             min_coverage=self.min_coverage,
             max_coverage=self.max_coverage,
             max_conditions=self.max_conditions,
         )
-        toolbox = make_toolbox(
+        return make_toolbox(
             evaluator,
             **self._ranking(multilabel=data.codec.multilabel),
             tournament_size=self.tournament_size,
             test_probability=self.test_probability,
-            operators=self.operators,
+            operators=self._operators(),
         )
+
+    def _cover(self, toolbox: Any, evolve: Evolve, monitor: Monitor) -> DecisionList:
         with pooled(toolbox, self.n_jobs):
-            rules = sequential_covering(
+            return sequential_covering(
                 toolbox,
-                self._evolve(),
+                evolve,
                 max_uncovered=self.max_uncovered,
                 monitor=monitor,
-                checkpoint=self._checkpoint(self.checkpoint, data),
+                checkpoint=self._checkpoint(self.checkpoint, toolbox.evaluator.data),
             )
+
+    def _resolved(self, rules: DecisionList, data: TrainingSet) -> DecisionList:
         return rules.with_neighbours(Neighbours.of(data)) if self.conflict == "nearest" else rules

@@ -24,7 +24,7 @@ def progress_bar(title: str) -> Iterator[Callable[[Progress], None]]:
 
         def advance(now: Progress) -> None:
             if now.event == "rule" or not now.n_rules:
-                bar.update(task, completed=now.done, status=f"{now.n_rules} rules found")
+                bar.update(task, completed=now.done, status=f"{now.n_rules} rules evolved")
 
         yield advance
         bar.update(task, completed=1.0)

@@ -81,7 +81,7 @@ class DecisionList(Model):
         counts = np.vstack([(by_rule[reached] @ labels).toarray(), labels.sum(axis=0)])
         support = np.append(np.bincount(deciding)[reached], n_rows)
         kept = [antecedents[rule] for rule in reached]
-        smoothing = MULTILABEL_SMOOTHING if codec.multilabel else 0.0
+        smoothing = _smoothing(counts, support) if codec.multilabel else 0.0
         model = cls(data.schema, codec, kept, counts, support, smoothing=smoothing)
         if codec.multilabel:
             decided = np.append(support[:-1], n_rows - support[:-1].sum())
@@ -95,8 +95,9 @@ class DecisionList(Model):
     def with_neighbours(self, neighbours: Neighbours | None) -> Self:
         """Give the same list with other training rows to settle conflicts."""
         parts = self.schema, self.codec, self.antecedents, self.counts, self.support
-        settings = {"smoothing": self.smoothing, "threshold": self.threshold}
-        return type(self)(*parts, **settings, neighbours=neighbours)
+        return type(self)(
+            *parts, smoothing=self.smoothing, threshold=self.threshold, neighbours=neighbours
+        )
 
     @cached_property
     def consequents(self) -> Floats:
@@ -110,7 +111,8 @@ class DecisionList(Model):
     def confidence(self) -> Floats:
         """Each rule's share of training rows that have its label, or the mean over its labels."""
         ends = self.hierarchy.most_specific(self._predicted)
-        shares = self.node_proba(self.consequents)
+        shares = self.counts / self.support[:, None] if self.codec.multilabel else self.consequents
+        shares = self.node_proba(shares)
         return np.asarray((ends * shares).sum(axis=1) / ends.sum(axis=1))
 
     def deciding_rule(self, matrix: Floats) -> Ints:
@@ -189,7 +191,7 @@ class DecisionList(Model):
     def from_json(cls, data: Json, kinds: AntecedentKinds) -> Self:
         stored = parse(_ListDocument, data)
         schema, codec = stored.table.read(), stored.labels.read()
-        outcomes = [*stored.rules, stored.default]
+        outcomes, kept = [*stored.rules, stored.default], stored.neighbours
         counts = dense_rows([outcome.counts for outcome in outcomes], codec.n_outputs)
         support = np.array([outcome.support for outcome in outcomes])
         require(counts.min() >= 0 and counts.any(axis=1).all(), "a rule's counts are not positive")
@@ -203,7 +205,7 @@ class DecisionList(Model):
             support,
             smoothing=stored.smoothing,
             threshold=stored.threshold,
-            neighbours=stored.neighbours and stored.neighbours.read(schema, len(codec.hierarchy)),
+            neighbours=kept.read(schema, len(codec.hierarchy)) if kept else None,
         )
 
     @property
@@ -212,6 +214,13 @@ class DecisionList(Model):
         if self.codec.multilabel:
             return csr_array(self.members(self.consequents), dtype=float)
         return self.hierarchy.ancestors[self.choose(self.consequents)]
+
+
+def _smoothing(counts: Floats, support: Ints) -> float:
+    """Smooth in full if the rules leave half the labels' variance, and not at all if none."""
+    spread = (counts * (1 - counts / support[:, None])).sum(axis=1)
+    left = spread[:-1].sum() / max(1, support[:-1].sum()) / (spread[-1] / support[-1] or 1)
+    return round(MULTILABEL_SMOOTHING * min(1.0, 2 * float(left)), 1)
 
 
 def first_match(matcher: Matcher, X: Floats) -> Ints:

@@ -59,8 +59,12 @@ class Grid:
     def __init__(self, schema: Schema, X: Floats, max_cuts: int, max_bins: int = MAX_BINS) -> None:
         self.schema = schema
         n_distinct = np.array([len(_distinct(x)[0]) for x in X.T])
-        n_bins = min(_fair_share(n_distinct, max_cuts), max_bins)
-        self.exact = bool(n_distinct.max() <= n_bins)
+        nominal = np.array([column.kind == "nominal" for column in schema.columns])
+        max_cuts -= int(n_distinct[nominal].clip(max=MAX_TESTED_CATEGORIES).sum())
+        n_bins = min(_fair_share(np.where(nominal, 1, n_distinct), max_cuts), max_bins)
+        self.exact = bool(
+            np.where(nominal, n_distinct <= MAX_TESTED_CATEGORIES, n_distinct <= n_bins).all()
+        )
         binned = [
             attribute
             for i, column in enumerate(schema.columns)
@@ -143,7 +147,7 @@ class Grid:
             start = int(first.largest.searchsorted(condition.lower))
             stop = int(first.smallest.searchsorted(condition.upper, "right"))
             return [(attributes[0], start, stop if condition.lower <= condition.upper else 0)]
-        genes = []
+        genes: list[tuple[int, int, int]] = []
         for attribute in attributes:
             categories = self._bins[attribute].smallest.tolist()
             mask = sum(1 << b for b, code in enumerate(categories) if code in condition.categories)

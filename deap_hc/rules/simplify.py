@@ -34,26 +34,32 @@ def simplify(
     failing = [_failing(test, x) for test, x in zip(tests, values, strict=True)]
     n_failed = np.zeros(len(X) if rows is None else len(rows), np.min_scalar_type(len(tests)))
     for fails in failing:
-        n_failed += fails
+        n_failed += fails.view(np.uint8)
     covered = np.flatnonzero(n_failed == 0)
     if not len(covered):
         return Conjunction(_rejoin(tests)), covered
 
-    needed = []
+    needed, fails_one = [], n_failed == 1
     for i in sorted(range(len(tests)), key=lambda i: np.count_nonzero(failing[i])):
-        if (failing[i] & (n_failed == 1)).any():
+        if np.count_nonzero(failing[i] & fails_one):
             needed.append(i)
         else:
             n_failed -= failing[i]
+            fails_one = n_failed == 1
+    changed = False
     for i in needed:
-        kept_out = values[i][np.flatnonzero(failing[i] & (n_failed == 1))]
-        tests[i] = _shorten(tests[i], values[i][covered], kept_out[~np.isnan(kept_out)])
-        n_failed -= failing[i]
-        n_failed += _failing(tests[i], values[i])
+        kept_out = values[i][(failing[i] & fails_one).nonzero()]
+        shorter = _shorten(tests[i], values[i][covered], kept_out[~np.isnan(kept_out)])
+        if shorter != tests[i]:
+            n_failed -= failing[i]
+            tests[i], failing[i] = shorter, _failing(shorter, values[i])
+            n_failed += failing[i]
+            fails_one, changed = n_failed == 1, True
     shortened = [tests[i] for i in needed]
-    # A rounded bound may shut out rows that another test was kept for.
-    redundant = any(not (_failing(tests[i], values[i]) & (n_failed == 1)).any() for i in needed)
-    return simplify(shortened, X, rows) if redundant else (Conjunction(_rejoin(shortened)), covered)
+    # A rounded bound may shut out the rows that another test was kept for.
+    if changed and not all(np.count_nonzero(failing[i] & fails_one) for i in needed):
+        return simplify(shortened, X, rows)
+    return Conjunction(_rejoin(shortened)), covered
 
 
 def shortest_between(inside: float, outside: float) -> float:

@@ -26,7 +26,7 @@ _NO_TOLERANCE = np.zeros(1)
 def lexicographic(
     scores: ScoreTable, k: int, *, tolerances: Sequence[float], tournsize: int = 0
 ) -> Ints:
-    """Give the positions of ``k`` tournament winners or, with ``tournsize=0``, of the ``k`` best."""
+    """Give the positions of ``k`` tournament winners or, with no ``tournsize``, the ``k`` best."""
     return _pick(scores.values, scores.violation, k, _one_each(tolerances, scores), tournsize)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from deap_hc._random import draw_seed, seeded
+from deap_hc._random import draw_seed, reseed, seeded
 from deap_hc._types import Floats
 from deap_hc.algorithms.boosting.ensemble import REFIT_PENALTY, Ensemble, Member
 from deap_hc.algorithms.boosting.loss import Vote
@@ -18,7 +18,7 @@ from deap_hc.evaluation import Evaluator
 from deap_hc.rules import Population, Rule, VotingRules
 from deap_hc.rules.model import best_threshold
 
-SAMPLE_ROWS = 2000
+SAMPLE_ROWS = 3000
 REFINE_SAMPLE_ROWS = 8000
 SPARE_RULES = 1000
 REFINE_ROUNDS = 1000
@@ -69,7 +69,8 @@ def boosting(
         evaluator.reset()
         try:
             booster = _Booster(Steps(toolbox), evolve, rate, monitor, run, seed)
-            ensemble, scale = booster.fit(weights, _Size.of(max_rules), early_stopping)
+            with seeded(seed):
+                ensemble, scale = booster.fit(weights, _Size.of(max_rules), early_stopping)
         finally:
             evaluator.reset()
     model = ensemble.model(scale)
@@ -211,8 +212,8 @@ class _Booster:
             rule = Rule()
             if len(rows):
                 self.evaluator.focus(self.everything.layout.rows[rows], residuals)
-                with seeded(seed + 2):
-                    search = self.evolve.run(self.steps, self.monitor, start)
+                reseed(seed + 2)
+                search = self.evolve.run(self.steps, self.monitor, start)
                 if search is None:
                     return None
                 rule = search.rule if search.feasible else rule

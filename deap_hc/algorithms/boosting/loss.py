@@ -14,8 +14,8 @@ from deap_hc.rules.bits import Marks, as_marks
 
 MAX_CELLS = 400_000_000
 HELD_OUT_CELLS = 1_000_000
-HEAD_START = 1.0
-SCALES = (0.3, 1.5)
+HEAD_START = 1.5
+SCALES = (0.3, 2.0)
 
 
 class Vote(NamedTuple):
