@@ -36,9 +36,9 @@ class HCBoostClassifier(RuleClassifier):
     max_rules : int, default=1000
         A hard limit. More are grown, and the least useful dropped.
     max_conditions : int, optional
-        A hard limit per rule. By default 7, or 4 on multi-label data.
+        A hard limit per rule. By default 7; on multi-label data, one per 1500 rows, from 2 to 7.
     learning_rate : float, optional
-        By default 0.3, or 0.1 on multi-label data.
+        By default 0.3, or 0.2 on multi-label data.
     early_stopping : bool, default=True
         Grow fewer rules if more do not help on held-out rows.
     class_weight : dict or "balanced", optional
@@ -94,11 +94,12 @@ class HCBoostClassifier(RuleClassifier):
         weights = _checked_weights(fit_options["sample_weight"], len(data))
         weights = weights * self._class_weights(data, weights)
         distinct, merged = _merge_copies(data, weights)
+        longest = min(7, max(2, len(distinct) // 1500)) if data.codec.multilabel else 7
         evaluator = Evaluator(
             distinct,
             min_coverage=1,
             max_coverage=len(distinct),
-            max_conditions=self.max_conditions or (4 if data.codec.multilabel else 7),
+            max_conditions=self.max_conditions or longest,
             max_bins=HISTOGRAM_BINS,
         )
         evaluator.focus(evaluator.rows, np.ones((len(distinct), 2)))  # for the objective's check

@@ -29,7 +29,8 @@ class Evaluator:
         What separates the parts of a path.
     min_coverage : int, optional
         A rule that covers fewer rows loses to any that covers enough. By default the size of the
-        smallest class, kept between 5 and max(10, rows / 200).
+        smallest class, kept between 5 and max(10, rows / 200). On multi-label data, where a rule
+        estimates a share for every node, at least min(rows / 20, 2 sqrt(rows)).
     max_coverage : int, optional
         Local search narrows a rule that covers more. By default the size of the largest class, or
         of the largest top-level node on multi-label data.
@@ -157,6 +158,8 @@ def _limits(data: TrainingSet, smallest: int | None, largest: int | None) -> tup
     if smallest is None:
         floor = min(5, max(1, n_rows // 10))
         smallest = int(np.clip(sizes[sizes > 0].min(), floor, max(10, n_rows // 200)))
+        if data.codec.multilabel:
+            smallest = max(smallest, min(n_rows // 20, int(2 * n_rows**0.5)))
         smallest = min(smallest, largest or smallest)
     largest = largest or max(smallest, int(sizes.max()))
     if smallest > n_rows:

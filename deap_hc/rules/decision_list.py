@@ -110,7 +110,7 @@ class DecisionList(Model):
     @cached_property
     def confidence(self) -> Floats:
         """Each rule's share of training rows that have its label, or the mean over its labels."""
-        ends = self.hierarchy.most_specific(self._predicted)
+        ends = self.hierarchy.most_specific(self.predicted)
         shares = self.counts / self.support[:, None] if self.codec.multilabel else self.consequents
         shares = self.node_proba(shares)
         return np.asarray((ends * shares).sum(axis=1) / ends.sum(axis=1))
@@ -119,7 +119,7 @@ class DecisionList(Model):
         """Give the position of the rule that decides each encoded row; the default is last."""
         if self.neighbours is None or not self.antecedents:
             return first_match(self.matcher, matrix)
-        marks, predicted = self.neighbours.marks, self._predicted[:-1]
+        marks, predicted = self.neighbours.marks, self.predicted[:-1]
         sizes = marks.sum(axis=1)[:, None] + predicted.sum(axis=1)
         agreement = 2 * (marks @ predicted.T).toarray() / sizes
         nearest = self.neighbours.nearest(matrix)
@@ -157,7 +157,7 @@ class DecisionList(Model):
         )
 
     def text(self, max_rules: int | None = None) -> str:
-        ends = self.hierarchy.most_specific(self._predicted).sorted_indices()
+        ends = self.hierarchy.most_specific(self.predicted).sorted_indices()
         outcomes = [
             f"{', '.join(map(self.codec.describe, nodes))}  (support {n}, confidence {share:.2f})"
             for nodes, n, share in zip(
@@ -209,7 +209,7 @@ class DecisionList(Model):
         )
 
     @property
-    def _predicted(self) -> csr_array:
+    def predicted(self) -> csr_array:
         """A sparse rules x nodes matrix of what each rule predicts."""
         if self.codec.multilabel:
             return csr_array(self.members(self.consequents), dtype=float)

@@ -1,7 +1,7 @@
 """The rules found so far and their votes: adding, refitting and dropping them."""
 
-from collections import defaultdict, deque
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,14 +12,22 @@ from deap_hc.rules import Conjunction, Population, VotingRules
 from deap_hc.rules.simplify import simplify
 
 KEPT_GAIN = 0.95
-MAX_VOTES = 8
-MAX_MULTILABEL_VOTES = 30
-NEW_VOTE_PENALTY = 0.3
-MULTILABEL_VOTE_PENALTY = 5.0
-REFIT_PENALTY = 8.0
 REFIT_STEP = 0.7
 DECIMALS = 2
-CARRIED = 3
+
+
+class Regime(NamedTuple):
+    """The constants of boosting. Sparse multi-label data is noisier, and needs more caution."""
+
+    learning_rate: float
+    max_votes: int  # per rule
+    vote_penalty: float  # the ridge on a new rule's vote
+    refit_penalty: float
+    pruning_allowance: float  # pruning is used if it reaches this share of the plain benefit
+
+
+SINGLE_LABEL = Regime(0.3, 8, 0.3, 8.0, 0.9)
+MULTI_LABEL = Regime(0.2, 60, 20.0, 60.0, 1.05)
 
 
 @dataclass(slots=True)
@@ -46,20 +54,29 @@ class Ensemble:
     def __init__(self, everything: Coverage, weights: Floats) -> None:
         self.everything, layout = everything, everything.layout
         self.multilabel = layout.data.codec.multilabel
+        self.regime = MULTI_LABEL if self.multilabel else SINGLE_LABEL
         self.loss = Loss(layout.data.targets.take(layout.rows), weights)
         self.members: list[Member] = []
-        self.carried: dict[int, deque[Population]] = defaultdict(lambda: deque(maxlen=CARRIED))
         self.shift = np.zeros(len(self.loss.prior))
 
     def __len__(self) -> int:
         return len(self.members)
 
-    def add(self, rule: Population, learning_rate: float) -> None:
+    def direction(self, output: int) -> Vote:
+        """Give what to search along for an output: on multi-label data, its companions too."""
+        if not self.multilabel:
+            return Vote(np.array([output]), np.ones(1))
+        gradient, _ = self.loss.sums(self.loss.rows_with(output))
+        outputs = np.argsort(-np.abs(gradient))[: self.regime.max_votes // 2]
+        return Vote(outputs, gradient[outputs] / (np.linalg.norm(gradient[outputs]) or 1))
+
+    def add(self, rule: Population, learning_rate: float | None) -> None:
         """Give a new rule a shrunken Newton vote."""
         mask = self.everything.words(rule)[0]
         gradient, curvature = self.loss.sums(mask)
-        curvature += MULTILABEL_VOTE_PENALTY if self.multilabel else NEW_VOTE_PENALTY
-        vote = self._sparse((learning_rate * gradient / curvature).clip(-3, 3), curvature)
+        curvature += self.regime.vote_penalty
+        rate = learning_rate or self.regime.learning_rate
+        vote = self._sparse((rate * gradient / curvature).clip(-3, 3), curvature)
         self.loss.add(mask, vote)
         self.members.append(Member(rule, mask, vote))
 
@@ -77,13 +94,21 @@ class Ensemble:
         """Take a damped Newton step on one vote, under a ridge penalty."""
         old = self._dense(member.vote)
         gradient, curvature = self.loss.sums(member.mask)
-        curvature += REFIT_PENALTY
-        step = (REFIT_STEP * (gradient - REFIT_PENALTY * old) / curvature).clip(-1, 1)
+        curvature += self.regime.refit_penalty
+        step = (REFIT_STEP * (gradient - self.regime.refit_penalty * old) / curvature).clip(-1, 1)
         member.vote = vote = self._sparse(old + step, curvature)
         member.usefulness = float(vote.values**2 @ curvature[vote.outputs])
         change = self._dense(vote) - old
         (changed,) = change.nonzero()
         self.loss.add(member.mask, Vote(changed, change[changed]))
+
+    def benefit(self, mask: Bits, vote: Vote) -> float:
+        """Give how far the loss can fall, if the rows in a mask get a multiple of a vote."""
+        gradient, curvature = self.loss.sums(mask)[:, vote.outputs]
+        slope = gradient @ vote.values
+        return float(
+            slope * abs(slope) / ((curvature + self.regime.refit_penalty) @ vote.values**2)
+        )
 
     def withdraw(self, member: Member) -> None:
         """Take a member's vote out of the loss."""
@@ -121,6 +146,6 @@ class Ensemble:
     def _sparse(self, values: Floats, curvature: Floats) -> Vote:
         """Keep the few outputs that carry nearly all of a vote's gain."""
         gains = values * values * curvature
-        order = (-gains).argsort()[: MAX_MULTILABEL_VOTES if self.multilabel else MAX_VOTES]
+        order = (-gains).argsort()[: self.regime.max_votes]
         outputs = order[: gains[order].cumsum().searchsorted(KEPT_GAIN * gains.sum()) + 1]
         return Vote(outputs, values[outputs])

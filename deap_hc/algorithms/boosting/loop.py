@@ -1,14 +1,14 @@
 """Grow more rules than asked for, prune them, and evolve the rest again in place."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from deap_hc._random import draw_seed, reseed, seeded
 from deap_hc._types import Floats
-from deap_hc.algorithms.boosting.ensemble import REFIT_PENALTY, Ensemble, Member
+from deap_hc.algorithms.boosting.ensemble import Ensemble, Member
 from deap_hc.algorithms.boosting.loss import Vote
 from deap_hc.algorithms.checkpoint import Checkpoint
 from deap_hc.algorithms.evolution import GeneticAlgorithm
@@ -27,6 +27,7 @@ PRUNE_STEP = 0.85
 REHEARSAL_ROWS = 3000
 MIN_ROWS_TO_HOLD_OUT = 50
 MIN_ROUNDS = 30
+MIN_PROGRESS = 0.01
 
 
 def boosting(
@@ -53,7 +54,7 @@ def boosting(
         The generation loop of one round; by default 2 generations of 16 rules.
     max_rules : int
     learning_rate : float, optional
-        By default 0.3, or 0.1 on multi-label data.
+        By default 0.3, or 0.2 on multi-label data.
     weights : ndarray, optional
         A positive weight per row.
     early_stopping : bool
@@ -62,13 +63,12 @@ def boosting(
     evaluator: Evaluator = toolbox.evaluator
     data, monitor = evaluator.data, monitor or Monitor()
     evolve = evolve or GeneticAlgorithm(population_size=16, n_generations=2, n_elite=1)
-    rate = learning_rate or (0.1 if data.codec.multilabel else 0.3)
     weights = np.ones(len(data)) if weights is None else weights / weights.mean()
     with checkpoint or Checkpoint() as run:
         seed = run.start(draw_seed() >> 10, data.schema, monitor)
         evaluator.reset()
         try:
-            booster = _Booster(Steps(toolbox), evolve, rate, monitor, run, seed)
+            booster = _Booster(Steps(toolbox), evolve, learning_rate, monitor, run, seed)
             with seeded(seed):
                 ensemble, scale = booster.fit(weights, _Size.of(max_rules), early_stopping)
         finally:
@@ -102,6 +102,21 @@ class _Size:
         return self.grown + self.passes * self.kept * (self.grown > self.kept)
 
 
+class _Trial(NamedTuple):
+    """A model of the rehearsal. ``benefit`` is how far it lowers the held-out loss."""
+
+    benefit: float
+    grown: int
+    pruned: bool
+    scale: float
+
+
+def _milestones(size: _Size) -> list[int]:
+    """Give the numbers of rules at which the rehearsal is judged."""
+    geometric = (ceil(MIN_ROUNDS * 1.3**step) for step in range(40))
+    return sorted({size.kept, size.grown, *(goal for goal in geometric if goal < size.grown)})
+
+
 class _Booster:
     """One run. Everything but the evolved rules follows from the seed, so it resumes by replay."""
 
@@ -109,7 +124,7 @@ class _Booster:
         self,
         steps: Steps,
         evolve: GeneticAlgorithm,
-        rate: float,
+        rate: float | None,
         monitor: Monitor,
         run: Checkpoint,
         seed: int,
@@ -130,50 +145,48 @@ class _Booster:
             fitted = np.diff(np.ceil(share * np.arange(len(weights) + 1))) > 0
             rehearsal = Ensemble(self.everything, weights * fitted)
             self.n_rounds = size.times(share).rounds + size.rounds
-            early = self._rehearse(rehearsal, size.times(share), weights, early_stopping)
+            best = self._rehearse(rehearsal, size.times(share), weights, early_stopping)
+            limit = size.grown if best.pruned else size.kept
+            size, scale = replace(size, grown=min(limit, ceil(best.grown / share))), best.scale
             if self.monitor.stopped:
                 for member in rehearsal.members:
                     ensemble.add(member.rule, self.rate)
-            if early:
-                size = _Size(min(size.grown, ceil(early / share)), size.kept, size.passes)
-            scale = self.scale
         elif early_stopping:
-            size = _Size(min(size.grown, 2 * MIN_ROUNDS), size.kept, size.passes)
+            size = replace(size, grown=min(size.grown, 2 * MIN_ROUNDS))
         self.n_rounds = self.round + size.rounds
         self._grow(ensemble, size.grown)
         self._prune(ensemble, size)
         return ensemble, 1.0 if self.monitor.stopped else scale
 
-    def _rehearse(self, ensemble: Ensemble, size: _Size, weights: Floats, may_stop: bool) -> int:
-        """Set ``scale``. If the held-out loss stops falling, give the round of its lowest."""
-        lowest, best_round, self.scale, goal = np.inf, 0, 1.0, MIN_ROUNDS
-        while may_stop and len(ensemble) < size.grown and not self.monitor.stopped:
-            self._grow(ensemble, min(goal, size.grown))
+    def _rehearse(self, ensemble: Ensemble, size: _Size, weights: Floats, may_stop: bool) -> _Trial:
+        """Find on held-out rows how many rules to grow, whether to prune, and the scale."""
+        _, baseline = ensemble.loss.calibrate(weights)
+
+        def trial(grown: int, *, pruned: bool) -> _Trial:
             scale, loss = ensemble.loss.calibrate(weights)
-            if loss < lowest - 0.002:
-                lowest, best_round, self.scale = loss, len(ensemble), scale
-            elif len(ensemble) >= 2 * best_round + MIN_ROUNDS:
+            return _Trial(baseline - loss, grown, pruned, scale)
+
+        best = plain = _Trial(-np.inf, size.kept, False, 1.0)
+        for goal in _milestones(size) if may_stop else (size.kept, size.grown):
+            self._grow(ensemble, goal)
+            now = trial(goal, pruned=False)
+            if now.benefit > best.benefit + MIN_PROGRESS * abs(now.benefit) or not may_stop:
+                best, plain = now, now if goal <= size.kept else plain
+            elif goal >= 2 * best.grown + MIN_ROUNDS or self.monitor.stopped:
                 break
-            goal = ceil(1.3 * goal)
-        if may_stop and best_round <= min(size.kept, len(ensemble) // 2):
-            return best_round
-        stopped_early = len(ensemble) < size.grown and may_stop
-        if not may_stop:
-            self._grow(ensemble, size.grown)
+        if best is plain:
+            return plain
+        grown = len(ensemble)
         self._prune(ensemble, size)
-        self.scale, _ = ensemble.loss.calibrate(weights)
-        return best_round if stopped_early else 0
+        pruned = trial(grown, pruned=True)
+        allowance = ensemble.regime.pruning_allowance  # refitting overfits noisy data
+        return plain if allowance * plain.benefit > pruned.benefit else pruned
 
     def _grow(self, ensemble: Ensemble, n_rules: int) -> None:
-        """Add rules, each evolved for one output, starting from its last few rules."""
         while len(ensemble) < n_rules and not self.monitor.stopped:
             output = ensemble.loss.draw_output(self.seed + 3 * self.round)
-            carried = ensemble.carried[output]
-            start = sum(list(carried)[1:], carried[0]) if carried else None
-            rule = self._find(ensemble, Vote(np.array([output]), np.ones(1)), SAMPLE_ROWS, start)
-            if rule:
+            if rule := self._find(ensemble, ensemble.direction(output), SAMPLE_ROWS):
                 ensemble.add(rule, self.rate)
-                carried.append(rule)
 
     def _prune(self, ensemble: Ensemble, size: _Size) -> None:
         if len(ensemble) <= size.kept:
@@ -197,13 +210,13 @@ class _Booster:
         direction = Vote(outputs, values / np.abs(values).max())
         if rule := self._find(ensemble, direction, REFINE_SAMPLE_ROWS, member.rule):
             mask = self.everything.words(rule)[0]
-            if _benefit(ensemble, mask, member.vote) > _benefit(ensemble, member.mask, member.vote):
+            if ensemble.benefit(mask, member.vote) > ensemble.benefit(member.mask, member.vote):
                 member.rule, member.mask = rule, mask
         ensemble.loss.add(member.mask, member.vote)
         ensemble.refit_member(member)
 
     def _find(
-        self, ensemble: Ensemble, direction: Vote, n_rows: int, start: Population | None
+        self, ensemble: Ensemble, direction: Vote, n_rows: int, start: Population | None = None
     ) -> Population | None:
         """Run one round: evolve a rule on a sample of the residuals along a direction."""
         seed = self.seed + 3 * self.round
@@ -222,10 +235,3 @@ class _Booster:
             self.monitor.end_rule(done=min(1.0, (self.round + 1) / self.n_rounds))
         self.round += 1
         return self.evaluator.pack([self.run.rules[self.round - 1]])
-
-
-def _benefit(ensemble: Ensemble, mask: Any, vote: Vote) -> float:
-    """Give how far the loss can fall, if the rows in a mask get a multiple of a vote."""
-    gradient, curvature = ensemble.loss.sums(mask)[:, vote.outputs]
-    slope = gradient @ vote.values
-    return float(slope * abs(slope) / ((curvature + REFIT_PENALTY) @ vote.values**2))

@@ -10,7 +10,7 @@ from deap_hc._jit import kernel, lowest_bit
 from deap_hc._random import stream, uniform
 from deap_hc._types import Bits, Floats, Ints
 from deap_hc.labels import Targets
-from deap_hc.rules.bits import Marks, as_marks
+from deap_hc.rules.bits import Marks, as_marks, pack_bits
 
 MAX_CELLS = 400_000_000
 HELD_OUT_CELLS = 1_000_000
@@ -62,6 +62,12 @@ class Loss:
     def draw_output(self, seed: int) -> int:
         """Draw an output, as often as its rows lack probability."""
         return _draw_output(self._rows, seed)
+
+    def rows_with(self, output: int) -> Bits:
+        """Give the mask of the rows for which an output is true."""
+        marked = np.zeros(len(self._rows.weights), dtype=bool)
+        marked[self._marked_rows[self._rows.truth.columns == output]] = True
+        return pack_bits(marked)
 
     def sample(self, direction: Vote, size: int, seed: int) -> tuple[Ints, Floats]:
         """Draw about ``size`` rows, and give their gradient and curvature along a direction.
