@@ -1,6 +1,7 @@
 """The names that libraries give to the nodes of the Wicker taxonomy."""
 
 import re
+from collections.abc import Iterable
 
 from deap_hc.te.wicker import NAMES, WICKER
 
@@ -92,6 +93,15 @@ def find_label(label: str) -> str | None:
             return None
         node = node if node and node.startswith(f"{found}/") else found
     return node
+
+
+def find_labels(labels: Iterable[object]) -> list[str]:
+    """Give the node of each label, or list those that match nothing in a ``ValueError``."""
+    texts = [str(label) for label in labels]
+    nodes = {text: node for text in set(texts) if (node := find_label(text))}
+    if unmatched := sorted(set(texts) - nodes.keys()):
+        raise ValueError(f"These labels match no Wicker group: {', '.join(unmatched[:20])}.")
+    return [nodes[text] for text in texts]
 
 
 def label_of(header: str) -> str:

@@ -12,7 +12,7 @@ Block = tuple[list[str], Floats]
 
 _END_WORDS = ("A", "C", "G", "T", *KMERS[:80])
 _END_OTHER_STRAND = np.concatenate([[3, 2, 1, 0], 4 + OTHER_STRAND[:80]])
-# One word of each pair of reverse complements; a palindrome has a sum but no difference.
+# One word of each pair of reverse complements; a palindrome counts once and has no difference.
 _SUMS = np.flatnonzero(np.arange(len(KMERS)) <= OTHER_STRAND)
 _DIFFERENCES = np.flatnonzero(np.arange(len(KMERS)) < OTHER_STRAND)
 
@@ -43,8 +43,8 @@ def either_strand_table(oriented: Ints) -> pd.DataFrame:
     return _table(
         *_summary(oriented),
         *_rates(
-            [f"{KMERS[word]}+{KMERS[OTHER_STRAND[word]]}" for word in _SUMS],
-            rates[:, _SUMS] + rates[:, OTHER_STRAND[_SUMS]],
+            ["+".join(sorted({KMERS[word], KMERS[OTHER_STRAND[word]]})) for word in _SUMS],
+            rates[:, _SUMS] + rates[:, OTHER_STRAND[_SUMS]] * np.isin(_SUMS, _DIFFERENCES),
             over_expected(oriented + other)[:, _SUMS],
         ),
         *_rates(

@@ -9,21 +9,23 @@ import pandas as pd
 
 from deap_hc._types import Floats, Ints
 from deap_hc.gep import BalancedList
-from deap_hc.rules import Column, Conjunction, DecisionList, Model, Schema
+from deap_hc.rules import Column, Conjunction, DecisionList, Model, Schema, VotingRules
 from deap_hc.rules.antecedent import AntecedentKinds
 from deap_hc.rules.documents import Document, Json, parse, read_document, require
 from deap_hc.te.aliases import UNKNOWN, full_name
 from deap_hc.te.fasta import screen
 from deap_hc.te.features import either_strand_table
 from deap_hc.te.kmers import KMERS, count_kmers, orient
+from deap_hc.te.scoring import score_calls
 from deap_hc.te.transformer import as_counts, as_sequences
 from deap_hc.te.wicker import WICKER
 
 MIN_CONFIDENCE = 0.7
 N_MAIN_RULES = 3
 LIKE_BACKGROUND = "resembles random DNA or a simple repeat"
-UNSURE = "no class is confident"
-_RULE_KINDS: dict[str, type[Model]] = {model.kind: model for model in (DecisionList, BalancedList)}
+_RULE_KINDS: dict[str, type[Model]] = {
+    model.kind: model for model in (DecisionList, VotingRules, BalancedList)
+}
 
 
 class _CountSchema(Schema):
@@ -65,7 +67,8 @@ class SequenceModel(Model):
         DataFrame
             ``prediction`` is a path of names, or ``Unknown``; ``code`` is its Wicker node.
             ``confidence`` is its probability; for ``Unknown``, that of the likelier class.
-            ``note`` says why a sequence is ``Unknown``, and ``rules`` gives the main rules.
+            ``note`` gives the best guess where that is another node, or why there is none.
+            ``rules`` are the main rules behind the best guess.
         """
         if not 0 <= min_confidence <= 1:
             raise ValueError(f"min_confidence must be from 0 to 1, not {min_confidence}.")
@@ -87,6 +90,10 @@ class SequenceModel(Model):
         index = sequences.index if isinstance(sequences, pd.Series | pd.DataFrame) else None
         return pd.DataFrame(table, index=index).astype({"confidence": float})
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Give the hierarchical F-measure, in which ``Unknown`` costs recall and not precision."""
+        return score_calls(y, self.predict(X), sample_weight)[2]
+
     def outputs(self, matrix: Floats) -> Floats:
         return self.rules.outputs(self._features(matrix).to_numpy())
 
@@ -107,6 +114,12 @@ class SequenceModel(Model):
 
     def text(self, max_rules: int | None = None) -> str:
         return self.rules.text(max_rules)
+
+    def importances(self) -> pd.DataFrame:
+        return self.rules.importances()
+
+    def rule_weights(self) -> Floats:
+        return self.rules.rule_weights()
 
     @cached_property
     def texts(self) -> list[str]:
@@ -147,20 +160,23 @@ class SequenceModel(Model):
         unknown, nodes = self.hierarchy.index(UNKNOWN), self.hierarchy.nodes
         best_class = proba[:, self._children[-1]].max(axis=1)
         confidence = np.where(chosen == unknown, best_class, proba[np.arange(len(proba)), chosen])
-        why = np.where(proba[:, unknown] >= 0.5, LIKE_BACKGROUND, UNSURE)
+        guess = self.rules.choose(outputs)
+        notes = np.array([f"best guess: {self.hierarchy.name(node)}" for node in nodes], object)
+        notes[unknown] = LIKE_BACKGROUND
         return {
-            "prediction": np.array([full_name(node) for node in nodes])[chosen].tolist(),
+            "prediction": np.array([full_name(node) for node in nodes], object)[chosen],
             "confidence": confidence,
-            "code": np.array(nodes)[chosen].tolist(),
-            "note": np.where(chosen == unknown, why, "").tolist(),
+            "code": np.array(nodes, object)[chosen],
+            "note": np.where((guess != chosen) | (guess == unknown), notes[guess], ""),
             "rules": self._main_rules(features),
         }
 
     def _main_rules(self, features: pd.DataFrame) -> list[str]:
         found = self.rules.explain(features, N_MAIN_RULES)
         texts: list[list[str]] = [[] for _ in range(len(features))]
-        for row, rule, conditions in found[["row", "rule", "conditions"]].itertuples(index=False):
-            texts[row].append(f"[{rule}] {conditions}")
+        for row, rule in found[["row", "rule"]].to_numpy().tolist():
+            if rule:  # 0 is the default rule, or the starting scores
+                texts[row].append(f"[{rule}] {self.texts[rule - 1]}")
         return ["; ".join(several) for several in texts]
 
 

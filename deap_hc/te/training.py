@@ -9,7 +9,7 @@ from sklearn.base import clone
 from deap_hc._types import Floats, Ints
 from deap_hc.estimators import make_estimator
 from deap_hc.hierarchy import Hierarchy
-from deap_hc.te.aliases import UNKNOWN, find_label
+from deap_hc.te.aliases import UNKNOWN, find_labels
 from deap_hc.te.features import END_COLUMNS, either_strand_table
 from deap_hc.te.kmers import base_counts, count_kmers, lengths, orient
 from deap_hc.te.model import SequenceModel
@@ -44,7 +44,7 @@ def train(
     random_state : int or None
         Seeds the simulation, and the estimator unless it has a seed of its own.
     """
-    counts, labels = as_counts(X), _nodes(y)
+    counts, labels = as_counts(X), find_labels(y)
     if len(counts) != len(labels) or not labels:
         raise ValueError(f"There are {len(counts)} sequences and {len(labels)} labels.")
     if not (background >= 0 and 0 <= ragged <= 1):
@@ -73,12 +73,12 @@ def simulate_background(counts: Ints, n_rows: int, rng: np.random.Generator) -> 
     like = rng.choice(len(counts), n_rows, p=weights / weights.sum())
     matched = rng.random(n_rows) < 0.5
     sizes = np.where(matched, length[like], 40 * 500 ** rng.random(n_rows)).astype(int)
-    gc = base_counts(counts[like])[:, 1:3].sum(axis=1) / length[like]
-    gc = np.where(matched, gc, rng.random(n_rows))
+    shares = base_counts(counts[like])[:, 1:3].sum(axis=1) / length[like]
+    shares = np.where(matched, shares, rng.random(n_rows))
     repeated = ~matched & (rng.random(n_rows) < 0.2)
-    draws = zip(sizes, gc, repeated, strict=True)
+    draws = zip(sizes, shares, repeated, strict=True)
     return count_kmers(
-        [(_simple_repeat if is_repeat else random_dna)(n, at, rng) for n, at, is_repeat in draws]
+        [(_simple_repeat if is_repeat else random_dna)(n, gc, rng) for n, gc, is_repeat in draws]
     )
 
 
@@ -102,11 +102,3 @@ def _simple_repeat(length: int, gc: float, rng: np.random.Generator) -> str:
         for text in (unit * (length // len(unit) + 1), random_dna(length, gc, rng))
     )
     return str(np.where(rng.random(length) < rng.uniform(0, 0.15), noise, pure).tobytes(), "ascii")
-
-
-def _nodes(y: Any) -> list[str]:
-    labels = [str(label) for label in y]
-    nodes = {label: find_label(label) for label in set(labels)}
-    if unmatched := sorted(label for label, node in nodes.items() if node is None):
-        raise ValueError(f"These labels match no Wicker group: {', '.join(unmatched[:20])}.")
-    return [str(nodes[label]) for label in labels]

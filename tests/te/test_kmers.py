@@ -66,7 +66,7 @@ def test_derived_columns_by_hand():
     assert row["inverted end bases"] == 2
     assert row["4-mers absent"] == 250
     both = derived("TGACGACGCA", either_strand=True)
-    assert (both["AC+GT per kb"], both["AC-GT per kb"], both["CG+CG per kb"]) == (200, 200, 400)
+    assert (both["AC+GT per kb"], both["AC-GT per kb"], both["CG per kb"]) == (200, 200, 200)
 
 
 @given(clean)
