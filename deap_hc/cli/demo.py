@@ -10,8 +10,9 @@ import typer
 from deap_hc.cli import options
 
 N_TRAIN, N_TEST, N_SHOWN = 1000, 500, 3
-# Each method takes those of these settings that it has.
-QUICK = {"population_size": 50, "n_generations": 20, "max_rules": 40}
+SHORT_SEARCH = {"population_size": 50, "n_generations": 20}
+# HC-Boost's search is short already; what takes its time is the number of rules.
+OWN_SETTINGS = {"hc-boost": {"max_rules": 20, "max_conditions": 3}}
 
 
 def demo(seed: options.Seed = 0) -> None:
@@ -30,8 +31,7 @@ def demo(seed: options.Seed = 0) -> None:
     for method in METHODS:
         with _waiting(f"Fitting {method}; a first run compiles its inner loops and keeps them"):
             estimator = make_estimator(method, hierarchy=data.hierarchy, random_state=seed)
-            known = estimator.get_params()
-            estimator.set_params(**{name: QUICK[name] for name in QUICK if name in known})
+            estimator.set_params(**OWN_SETTINGS.get(method, SHORT_SEARCH))
             start = time.perf_counter()
             model = estimator.fit(data.X[train], data.y[train]).rules_
             seconds = time.perf_counter() - start

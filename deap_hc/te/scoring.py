@@ -2,19 +2,11 @@
 
 from typing import Any
 
-import numpy as np
-
-from deap_hc.metrics import hierarchical_precision, hierarchical_recall
+from deap_hc.metrics import hierarchical_scores
 from deap_hc.te.aliases import UNKNOWN, find_labels
 
 
 def score_calls(y: Any, codes: Any, sample_weight: Any = None) -> tuple[float, float, float]:
     """Give hP, hR and hF. ``Unknown`` predicts no node, so it costs recall and not precision."""
-    true, called = np.array(find_labels(y), dtype=object), np.asarray(codes, dtype=object)
-    recall = hierarchical_recall(true, called, sample_weight=sample_weight)
-    if not recall:
-        return 0.0, 0.0, 0.0
-    made = called != UNKNOWN
-    weights = None if sample_weight is None else np.asarray(sample_weight)[made]
-    precision = hierarchical_precision(true[made], called[made], sample_weight=weights)
-    return precision, recall, 2 * precision * recall / (precision + recall)
+    called = ["" if code == UNKNOWN else code for code in codes]
+    return hierarchical_scores(find_labels(y), called, sample_weight=sample_weight)
