@@ -1,6 +1,7 @@
 """What the benchmark scripts share."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -24,9 +25,24 @@ def timed(function: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[Any,
         return result, time.perf_counter() - start
 
 
+def peak_megabytes() -> int:
+    """The most memory that this process has held, on Linux."""
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Print a Markdown table, each row as soon as it is known."""
     print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|", flush=True)
     for row in rows:
         cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
         print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def run(main: Callable[[], None], *parts: Callable[..., None]) -> None:
+    """Run ``main``, or the part named on the command line with the arguments after it."""
+    if len(sys.argv) > 1:
+        {part.__name__: part for part in parts}[sys.argv[1]](*sys.argv[2:])
+    else:
+        main()

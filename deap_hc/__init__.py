@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from deap_hc.rules import Condition as Condition
     from deap_hc.rules import Rule as Rule
     from deap_hc.rules import RuleFitness as RuleFitness
+    from deap_hc.toolbox import make_boosting_toolbox as make_boosting_toolbox
     from deap_hc.toolbox import make_toolbox as make_toolbox
 
 # Imported on first use, so that the command line starts without numba, pandas or scikit-learn.
@@ -42,6 +43,7 @@ _HOMES = {
     "RuleFitness": "rules",
     "RuleStats": "evaluation",
     "load_model": "loading",
+    "make_boosting_toolbox": "toolbox",
     "make_toolbox": "toolbox",
     "register_objective": "evaluation",
 }

@@ -2,8 +2,10 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
 from deap.base import Toolbox
 
 from deap_hc import tools
@@ -92,13 +94,30 @@ def make_toolbox(
     return toolbox
 
 
+def make_boosting_toolbox(
+    evaluator: Evaluator, objective: Any = "gain", operators: Operators | None = None
+) -> Toolbox:
+    """Register the operators of HC-Boost: those of HC-GA, with ``mutBestCut`` as ``improve``.
+
+    Rules are seeded with about one test, and paired as they are selected.
+    """
+    improve = partial(tools.mutBestCut, n_moves=8, grow=True, max_attributes=48)
+    operators = {"improve": improve, "pair": tools.pairAsSelected, **(operators or {})}
+    one_test = 1 / max(2, evaluator.grid.attributes.n_testable)
+    evaluator.focus(evaluator.rows, np.ones((evaluator.n_remaining, 2)))  # to try the objective
+    try:
+        return make_toolbox(evaluator, [objective], test_probability=one_test, operators=operators)
+    finally:
+        evaluator.focus(evaluator.rows)
+
+
 def swap_operators(toolbox: Toolbox, operators: Operators, **context: Any) -> None:
     """Replace entries. Each gets those of ``context`` that it has an unbound parameter for."""
     entries = [name for name, entry in vars(toolbox).items() if callable(entry) or entry is None]
     for name, operator in operators.items():
         if name not in entries:
             raise ValueError(f"There is no operator {name!r}. Choose from {', '.join(entries)}.")
-        if operator is None and getattr(toolbox, name) is None:
+        if operator is None and getattr(toolbox, name) is None:  # an optional entry stays off
             continue
         if not callable(operator):
             raise ValueError(f"The operator {name!r} must be a function, not {operator!r}.")

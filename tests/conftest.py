@@ -25,3 +25,8 @@ def data_dir():
     if DATA is None:
         pytest.skip("needs the real data: set DEAP_HC_DATA")
     return DATA
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("compiled") and os.environ.get("NUMBA_DISABLE_JIT") == "1":
+        pytest.skip("too slow with the kernels uncompiled")

@@ -2,13 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
 
-from deap_hc import tools
 from deap_hc._types import Floats
 from deap_hc.algorithms import GeneticAlgorithm, Monitor, boosting
 from deap_hc.estimators.base import RuleClassifier
@@ -19,10 +17,9 @@ from deap_hc.evaluation.pool import pooled
 from deap_hc.rules import TrainingSet, VotingRules
 from deap_hc.rules.documents import StrPath
 from deap_hc.rules.grid import HISTOGRAM_BINS
-from deap_hc.toolbox import make_toolbox
+from deap_hc.toolbox import make_boosting_toolbox
 
 MAX_RULES = 100_000
-IMPROVE = partial(tools.mutBestCut, n_moves=8, grow=True, max_attributes=48)
 
 
 @dataclass(repr=False, eq=False)
@@ -102,14 +99,7 @@ class HCBoostClassifier(RuleClassifier):
             max_conditions=self.max_conditions or longest,
             max_bins=HISTOGRAM_BINS,
         )
-        evaluator.focus(evaluator.rows, np.ones((len(distinct), 2)))  # for the objective's check
-        operators = {"improve": IMPROVE, "pair": tools.pairAsSelected}
-        toolbox = make_toolbox(
-            evaluator,
-            (self.objective,),
-            test_probability=1 / max(2, evaluator.grid.attributes.n_testable),
-            operators=operators | dict(self.operators or {}),
-        )
+        toolbox = make_boosting_toolbox(evaluator, self.objective, self.operators)
         rates = self.crossover_rate, self.mutation_rate
         with pooled(toolbox, self.n_jobs):
             model = boosting(

@@ -6,7 +6,6 @@ import random
 import subprocess
 import sys
 
-import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,7 +27,7 @@ both_conflicts = pytest.mark.parametrize("conflict", ["first", "nearest"])
 SEPARABLE = np.arange(30.0)[:, None], np.repeat(["moss", "tree/elm", "tree/oak"], 10)
 
 
-@pytest.mark.skipif(numba.config.DISABLE_JIT, reason="too slow without compilation")
+@pytest.mark.compiled
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @every_method
 def test_scikit_learns_checks_pass_at_the_defaults(method):

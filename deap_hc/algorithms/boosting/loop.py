@@ -49,7 +49,7 @@ def boosting(
     Parameters
     ----------
     toolbox : deap.base.Toolbox
-        From ``make_toolbox``, usually with the objective "gain" and ``mutBestCut`` as ``improve``.
+        From ``make_boosting_toolbox``. Its evaluator has all its rows back afterwards.
     evolve : GeneticAlgorithm, optional
         The generation loop of one round; by default 2 generations of 16 rules.
     max_rules : int
