@@ -1,6 +1,6 @@
 """HC-NSGA2 against HC-GA, and the model front against a decision tree, on the first three folds.
 
-Run as ``python -m benchmarks.pareto [--table rules lists] [--data pgsb repbase]``.
+Run as ``python -m benchmarks.pareto [--table rules lists hundred] [--data pgsb repbase]``.
 """
 
 import argparse
@@ -70,6 +70,18 @@ def lists_on_fold(data: Dataset, fold: int) -> tuple[list[list[float]], float]:
     return [ours, *tree_scores(data, train, test)], seconds
 
 
+def print_hundred(data: Dataset) -> None:
+    def row(fold: int) -> list[Any]:
+        train, test = data.folds[fold]
+        clf = HCNSGA2Classifier(hierarchy=data.hierarchy, max_rules=100, random_state=fold)
+        fitted(clf, data, train)
+        return [fold + 1, clf.score(data.X.iloc[test], data.y[test]), len(clf.rules_)]
+
+    rows = [row(fold) for fold in range(N_FOLDS)]
+    mean = ["Mean", np.mean([row[1] for row in rows]), round(np.mean([row[2] for row in rows]))]
+    print_table([f"{data.name}, `max_rules=100`", "hF", "Rules"], [*rows, mean])
+
+
 def print_rules(data: Dataset) -> None:
     ga, pareto = np.mean([list(rules_on_fold(data, fold)) for fold in range(N_FOLDS)], axis=0)
     print_table(
@@ -96,7 +108,7 @@ def print_lists(data: Dataset) -> None:
 
 
 def main() -> None:
-    tables = {"rules": print_rules, "lists": print_lists}
+    tables = {"rules": print_rules, "lists": print_lists, "hundred": print_hundred}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--table", nargs="+", choices=tables, default=list(tables))
     parser.add_argument("--data", nargs="+", default=["pgsb", "repbase"])

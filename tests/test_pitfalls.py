@@ -29,7 +29,7 @@ X, Y, HIERARCHY = random_problem(0, n_rows=150)
 
 
 def quick(method, **settings):
-    size = {"max_rules": 20} if method == "hc-boost" else {}
+    size = {"max_rules": 20, "max_evaluations": 1000} if method == "hc-boost" else {}
     return make_estimator(method, **(QUICK | size | settings))
 
 

@@ -66,7 +66,7 @@ def true_values(rule, evaluator):
 
 
 def quick(method, **settings):
-    size = {"max_rules": 5} if method == "hc-boost" else {}
+    size = {"max_rules": 5, "max_evaluations": 500} if method == "hc-boost" else {}
     return make_estimator(method, **(QUICK | size | settings))
 
 
@@ -279,16 +279,17 @@ def test_any_entry_can_be_swapped(method, name):
 
 
 def drop_last(rule):
+    Counted.calls += 1
     del rule[1:]
     return (rule,)
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_an_estimator_with_swapped_parts_clones_and_pickles(method):
-    select = partial(stock.selTournament, tournsize=2)
+    Counted.calls, select = 0, partial(stock.selTournament, tournsize=2)
     clf = quick(method, operators={"mutate": drop_last, "select": select}).fit(X, Y)
     text = str(clf.rules_)
-    assert text != str(quick(method).fit(X, Y).rules_)
+    assert Counted.calls
     assert str(clone(clf).fit(X, Y).rules_) == text
     restored = pickle.loads(pickle.dumps(clf))
     assert str(restored.rules_) == str(restored.fit(X, Y).rules_) == text

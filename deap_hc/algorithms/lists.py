@@ -60,13 +60,13 @@ class Lists:
         cells = first * n_labels + labels
         counts = np.bincount(cells, minlength=(len(rules) + 1) * n_labels).reshape(-1, n_labels)
         support = counts.sum(axis=1)
-        predicted = self._predicted(counts @ self._label_nodes, support)
+        predicted = self.predicted(counts @ self._label_nodes, support)
         hits, sizes = predicted @ self._label_nodes.T, predicted.sum(axis=1)
         score = 2 * float((hits * counts).sum()) / (float(sizes @ support) + self._n_true)
         worths = (hits - score / 2 * sizes[:, None]).ravel()
         worth = worths[cells]
         loss = np.bincount(first, worth - worths[second * n_labels + labels], len(rules) + 1)
-        return RuleList(rules, score, first, worth, loss[:-1])
+        return RuleList(rules, score, first, worth, loss[:-1].astype(float))
 
     def grown(self, parent: RuleList) -> RuleList:
         """At a random place, insert the rule from a sample of the pool that gains most there."""
@@ -105,9 +105,9 @@ class Lists:
 
     def _worth(self, counts: Ints, support: Ints, score: float) -> Floats:
         surplus = counts - score / 2 * support[:, None]
-        return np.asarray((self._predicted(counts, support) * surplus).sum(axis=1))
+        return np.asarray((self.predicted(counts, support) * surplus).sum(axis=1))
 
-    def _predicted(self, counts: Any, support: Ints) -> Floats:
+    def predicted(self, counts: Any, support: Ints) -> Floats:
         shares, hierarchy = counts / np.maximum(support, 1)[:, None], self._codec.hierarchy
         if self._codec.multilabel:
             return np.asarray(shares >= self._threshold, dtype=float)

@@ -194,11 +194,12 @@ def _fit(antecedents: Iterable[Conjunction], data: TrainingSet) -> DecisionList:
     if model.antecedents[-1].n_conditions:  # no row is left
         return model
     parts = model.antecedents[:-1], model.counts[:-1], model.support[:-1]
-    settings = {"smoothing": model.smoothing, "threshold": model.threshold}
-    return DecisionList(data.schema, data.codec, *parts, **settings, neighbours=None)
+    return DecisionList(
+        data.schema, data.codec, *parts, smoothing=model.smoothing, threshold=model.threshold
+    )
 
 
 def _score(model: DecisionList, data: TrainingSet) -> float:
     deciding, true = model.deciding_rule(data.X), data.targets.nodes
-    predicted = model._predicted[deciding]
+    predicted = model.predicted[deciding]
     return float(2 * (predicted * true).sum() / (predicted.sum() + true.sum()))

@@ -125,7 +125,7 @@ class HCNSGA2Classifier(CoveringClassifier):
         return PymooEvolution(*settings, self.algorithm)
 
     def _learn(self, data: TrainingSet, monitor: Monitor, **fit_options: Any) -> DecisionList:
-        vars(self).pop("model_front_", None)
+        self.__dict__.pop("model_front_", None)
         evolve = self._evolve()
         self.fronts_ = evolve.fronts
         if self.max_rules is None:

@@ -120,7 +120,7 @@ class ProcessPool:
     def _note(self, seconds: float, min_seconds: float) -> None:
         self._costs = [*self._costs[1:], seconds]
         if min(self._costs) >= min_seconds:
-            self._to_start -= sum(self._costs)
+            self._to_start -= seconds
 
     def _apply(self, function: Any, items: list[Any], min_seconds: float) -> list[Any]:
         if not items:

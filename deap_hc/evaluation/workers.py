@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import dill
+from multiprocess import resource_tracker
 from multiprocess.connection import wait
 from threadpoolctl import threadpool_limits
 
@@ -32,11 +33,11 @@ class Workers:
     def __init__(self, context: Any, n_workers: int, store: Store) -> None:
         self._processes: dict[Any, Any] = {}
         self._stop = weakref.finalize(self, _stop, self._processes, os.getpid())
-        forks = context.get_start_method() == "fork"
-        with self._stopping_on_error(), _ctrl_c_held():
+        method = context.get_start_method()
+        with self._stopping_on_error(), _ctrl_c_held(method):
             for _ in range(n_workers):
                 ours, theirs = context.Pipe()
-                inherited = ([*self._processes, ours], store) if forks else ([], {})
+                inherited = ([*self._processes, ours], store) if method == "fork" else ([], {})
                 process = context.Process(target=_serve, args=(theirs, *inherited), daemon=True)
                 with theirs:
                     process.start()
@@ -109,11 +110,14 @@ def _stop(processes: dict[Any, Any], owner: int) -> None:
 
 
 @contextmanager
-def _ctrl_c_held() -> Iterator[None]:
+def _ctrl_c_held(method: str) -> Iterator[None]:
     """A new process inherits the mask, so Ctrl-C cannot hit it before it can ignore it."""
-    if not hasattr(signal, "pthread_sigmask"):  # Windows
+    # Windows has no mask, and a fork server would pass it on to other people's processes too.
+    if method == "forkserver" or not hasattr(signal, "pthread_sigmask"):
         yield
         return
+    if method == "spawn":
+        resource_tracker.ensure_running()  # its first start would lift the mask
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield

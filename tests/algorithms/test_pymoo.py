@@ -70,6 +70,11 @@ def test_another_algorithm_drops_into_the_estimator(algorithm):
     assert str(copy.deepcopy(clf).fit(X, Y).rules_) == str(clf.rules_)
 
 
+def test_selectors_cannot_be_swapped_beside_an_algorithm():
+    with pytest.raises(ValueError, match="selects for itself"):
+        HCNSGA2Classifier(algorithm=NSGA2, operators={"select": max}).check_settings()
+
+
 def test_it_ends_when_there_is_no_new_rule_to_try():
     clf = HCNSGA2Classifier(algorithm=NSGA2, population_size=8, random_state=0)
     assert clf.fit([[0], [1]] * 10, ["a", "b"] * 10).predict([[1], [0]]).tolist() == ["b", "a"]

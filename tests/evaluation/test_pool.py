@@ -222,9 +222,10 @@ def test_ctrl_c_ends_busy_workers(pool):
 
 
 NOTEBOOK = """
-import os, sys
+import os, sys, multiprocess
 import numpy as np
 from deap_hc.evaluation.pool import ProcessPool
+multiprocess.set_forkserver_preload(['deap_hc.evaluation.pool'])  # one import for both
 SCALE = 3
 def helper(x): return int(np.square(x))
 def scaled(x): return SCALE * helper(x), os.getpid()

@@ -1,0 +1,132 @@
+"""What it costs to change a part: an objective, an operator, the loop, the number of workers.
+
+All on the training rows of PGSB's first fold. Run as ``python -m benchmarks.extension [TABLE...]``.
+"""
+
+import random
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from deap import algorithms
+from deap import tools as stock
+
+from benchmarks.common import print_table, timed
+from benchmarks.plain_deap import make_plain_toolbox
+from deap_hc import Evaluator, HCLGAClassifier, RuleStats, make_toolbox
+from deap_hc.algorithms import NSGA2, NSGA2_OPERATORS, GeneticAlgorithm
+from deap_hc.algorithms.pymoo import PymooEvolution
+from deap_hc.datasets import load_pgsb
+
+N_SEEDS, N_GENERATIONS = 7, 50
+
+
+def purity(stats: RuleStats) -> Any:
+    return stats.label_counts.max(axis=1) / stats.n_covered.clip(min=1)
+
+
+def entropy(stats: RuleStats) -> Any:
+    shares = stats.label_counts / stats.n_covered.clip(min=1)[:, None]
+    return (shares * np.log(shares.clip(min=1e-12))).sum(axis=1)
+
+
+def compactness(stats: RuleStats, n_columns: int) -> Any:
+    """A costly objective: how near the covered rows lie to their median, on some columns."""
+    X = np.ascontiguousarray(stats.X[:, :n_columns])
+    covered = (X[mask] if mask.any() else X for mask in stats.masks)
+    return np.array([-np.abs(rows - np.median(rows, axis=0)).mean() for rows in covered])
+
+
+def drop_one(rule: Any) -> tuple[Any]:
+    if len(rule) > 1:
+        rule.pop(random.randrange(len(rule)))
+    return (rule,)
+
+
+def print_generations(title: str, runs: dict[str, Callable[[], Any]]) -> None:
+    """Time each run in turn, seed after seed, and print the medians against the first's."""
+    seconds = np.empty((N_SEEDS + 1, len(runs)))
+    for seed in range(N_SEEDS + 1):
+        for column, run in enumerate(runs.values()):
+            random.seed(seed)
+            seconds[seed, column] = timed(run)[1]
+    each = np.median(seconds[1:], axis=0) / (N_GENERATIONS + 1)  # the first round loads kernels
+    rows = ([n, f"{1e3 * s:.2f}", f"{s / each[0]:.2f}"] for n, s in zip(runs, each, strict=True))
+    print_table([title, "ms a generation", "Ratio"], rows)
+
+
+def parts(evaluator: Evaluator) -> None:
+    def run(objective: Any = "hF", **operators: Any) -> Callable[[], Any]:
+        toolbox = make_toolbox(evaluator, (objective, "PC"), operators=operators)
+        return partial(GeneticAlgorithm(n_generations=N_GENERATIONS, patience=None), toolbox)
+
+    runs = {
+        "Nothing (hF and PC)": run(),
+        "Objective: purity, in numpy": run(purity),
+        "Objective: entropy, in numpy": run(entropy),
+        "`mutate`: plain Python": run(mutate=drop_one),
+        "`select`: DEAP's `selTournament`": run(select=partial(stock.selTournament, tournsize=3)),
+    }
+    print_generations("Changed", runs)
+
+
+def stock_loop(evaluator: Evaluator) -> None:
+    def run(toolbox: Any) -> Callable[[], Any]:
+        toolbox.register("select", stock.selTournament, tournsize=3)
+        settings = 100, 100, 0.6, 0.3, N_GENERATIONS
+        loop = partial(algorithms.eaMuPlusLambda, verbose=False)
+        return lambda: loop(toolbox.population(n=100), toolbox, *settings)
+
+    for title, repair in [("With local search", True), ("Without", False)]:
+        ours = make_toolbox(evaluator, ("hF", "PC"), repair=repair)
+        runs = {"Our rules": run(ours), "Plain DEAP": run(make_plain_toolbox(evaluator, repair))}
+        print_generations(title, runs)
+
+
+def pymoo_loop(evaluator: Evaluator) -> None:
+    from pymoo.algorithms.moo import nsga2
+
+    toolbox = make_toolbox(evaluator, ("hF", "PC"), operators=NSGA2_OPERATORS)
+    settings: dict[str, Any] = {"n_generations": N_GENERATIONS, "patience": None}
+    runs = {
+        "Default": partial(NSGA2(**settings), toolbox),
+        "`algorithm=NSGA2`": partial(PymooEvolution(**settings, algorithm=nsga2.NSGA2), toolbox),
+    }
+    print_generations("NSGA-II", runs)
+
+
+def workers(X: Any, y: Any) -> None:
+    def compare(name: str, objective: Any, budget: int) -> list[str]:
+        clf = HCLGAClassifier(("hF", objective), max_evaluations=budget, random_state=0)
+        seconds, texts = [], set()
+        for n_jobs in (1, 2):
+            seconds.append(timed(clf.set_params(n_jobs=n_jobs).fit, X, y)[1])
+            texts.add(str(clf.rules_))
+        one, two = seconds
+        return [name, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}", str(len(texts) == 1)]
+
+    cases = [("Purity", purity, 400_000)]
+    cases += [
+        (f"Median of {n} columns", partial(compactness, n_columns=n), 30_000) for n in (16, 64)
+    ]
+    compare("Loads the kernels", purity, 300)
+    header = ["Objective", "One worker, s", "Two, s", "Speed-up", "Same rules"]
+    print_table(header, (compare(*case) for case in cases))
+
+
+def main() -> None:
+    data = load_pgsb()
+    X, y = data.X.iloc[data.folds[0][0]], data.y[data.folds[0][0]]
+    evaluator = Evaluator(X, y)
+    tables = {
+        table.__name__: partial(table, evaluator) for table in (parts, stock_loop, pymoo_loop)
+    }
+    tables["workers"] = partial(workers, X, y)
+    for name in sys.argv[1:] or tables:
+        tables[name]()
+
+
+if __name__ == "__main__":
+    main()
