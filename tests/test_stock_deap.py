@@ -252,7 +252,7 @@ class Counted:
         if self.name == "evaluate":
             return float(evaluator.covers(*arguments).sum() % 7), 0.5
         plain = make_toolbox(evaluator, ("hF", "PC"), repair=False)
-        return getattr(plain, self.name)(*arguments, **options)
+        return (getattr(plain, self.name) or plain.mutate)(*arguments, **options)
 
 
 @pytest.mark.parametrize(

@@ -107,7 +107,7 @@ class NSGA2(ParetoEvolution):
     """NSGA-II on packed populations. Make its toolbox with ``operators=NSGA2_OPERATORS``.
 
     ``toolbox.elite`` picks the survivors among parents and children, and ``toolbox.select`` the
-    next parents among those.
+    next parents among those. A ``toolbox.improve`` makes one more child, of the rule chosen so far.
     """
 
     def run(self, steps: Steps, search: Search) -> None:
@@ -115,10 +115,12 @@ class NSGA2(ParetoEvolution):
         children = steps.evaluate(steps.local_search(steps.population(size)))
         population = steps.elite(_distinct(children), size)
         search.observe(children, size)
-        while search.goes_on(size):
+        while search.goes_on(size + bool(steps.improve)):
             parents = steps.select(population, size)
             children = steps.mate(steps.pair(parents), self.crossover_rate)
             children = steps.mutate(children, self.mutation_rate)
+            if steps.improve:
+                children += steps.improve(search.best)
             children = steps.evaluate(steps.local_search(children))
             population = steps.elite(_distinct(population + children), size)
             search.observe(population, len(children))

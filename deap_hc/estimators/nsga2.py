@@ -84,8 +84,12 @@ class HCNSGA2Classifier(CoveringClassifier):
         unused = {"weights", "tolerances"} - self._ranking(multilabel=False).keys()
         if given := [name for name in unused if getattr(self, name) is not None]:
             raise ValueError(f"The chooser {self.chooser!r} takes no {min(given)}.")
-        if self.algorithm is not None and {"select", "elite"} & set(self.operators or ()):
-            raise ValueError("A pymoo algorithm selects for itself; leave out select and elite.")
+        if self.algorithm is not None and {"select", "elite", "improve"} & set(
+            self.operators or ()
+        ):
+            raise ValueError(
+                "A pymoo algorithm selects for itself; drop select, elite and improve."
+            )
         if self.max_rules is not None and self.checkpoint is not None:
             raise ValueError(
                 "max_rules needs every rule's front, which a checkpoint does not hold."
