@@ -17,13 +17,13 @@ from deap_hc import HCBoostClassifier, HCGAClassifier, tools
 # Each variant spends the time that it saves on more of what it has left.
 VARIANTS = {
     "Full search": {},
-    "No best-cut": {"operators": {"improve": None}, "population_size": 32, "n_generations": 4},
+    "No best-cut": {"operators": {"improve": None}, "population_size": 32, "n_generations": 5},
     "No crossover or mutation": {
         "crossover_rate": 0,
         "mutation_rate": 0,
         "n_generations": 1,
         "operators": {
-            "improve": partial(tools.mutBestCut, n_moves=40, grow=True, max_attributes=48)
+            "improve": partial(tools.mutBestCut, n_moves=28, grow=True, max_attributes=48)
         },
     },
 }

@@ -1,6 +1,7 @@
 """What all estimators share: checking input, seeding, watching the run, and predicting."""
 
 import hashlib
+import pickle
 from abc import ABCMeta, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -127,6 +128,15 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         check_is_fitted(self)
         return as_logbook(self._records)
 
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        return state | {name: _picklable(state[name]) for name in self.get_params(deep=False)}
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
@@ -179,6 +189,25 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         for array in (data.X.T, nodes.indices.astype(np.int64), data.targets.codes, *extra):
             digest.update(np.ascontiguousarray(array).data)
         return Checkpoint(path, digest.hexdigest())
+
+
+def _picklable(setting: Any) -> Any:
+    """Let a setting that holds a lambda or a local function be pickled."""
+    try:
+        pickle.dumps(setting)
+    except (pickle.PicklingError, AttributeError):
+        return _ByValue(setting)
+    return setting
+
+
+@dataclass
+class _ByValue:
+    setting: Any
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import dill
+
+        return dill.loads, (dill.dumps(self.setting, recurse=True),)
 
 
 def _stable(value: Any) -> Any:

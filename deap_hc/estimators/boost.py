@@ -35,7 +35,7 @@ class HCBoostClassifier(RuleClassifier):
     max_conditions : int, optional
         A hard limit per rule. By default 7; on multi-label data, one per 1500 rows, from 2 to 7.
     learning_rate : float, optional
-        By default 0.3, or 0.2 on multi-label data.
+        By default 0.3, or 0.15 on multi-label data.
     early_stopping : bool, default=True
         Grow fewer rules if more do not help on held-out rows.
     class_weight : dict or "balanced", optional

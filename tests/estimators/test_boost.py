@@ -1,4 +1,6 @@
+import copy
 import json
+import pickle
 import re
 
 import numpy as np
@@ -220,3 +222,9 @@ def test_a_budget_leaves_a_usable_model_within_the_limits(budget):
     assert len(clf.rules_) <= 4
     assert bool(len(clf.rules_)) == (budget > 1)
     np.testing.assert_allclose(clf.predict_proba(X).sum(axis=1), 1)
+
+
+def test_an_estimator_with_lambdas_pickles_and_copies():
+    clf, X, y = fitted(objective=lambda s: abs(s.gradient), operators={"mutate": lambda r: (r,)})
+    for twin in (pickle.loads(pickle.dumps(clf)), copy.copy(clf), copy.deepcopy(clf)):
+        assert str(twin.fit(X, y).rules_) == str(clf.rules_)

@@ -11,7 +11,6 @@ from deap_hc.evaluation.coverage import Coverage
 from deap_hc.rules import Conjunction, Population, VotingRules
 from deap_hc.rules.simplify import simplify
 
-KEPT_GAIN = 0.95
 REFIT_STEP = 0.7
 DECIMALS = 2
 
@@ -21,13 +20,14 @@ class Regime(NamedTuple):
 
     learning_rate: float
     max_votes: int  # per rule
+    kept_gain: float  # the share of its gain that a vote keeps, if max_votes allows
     vote_penalty: float  # the ridge on a new rule's vote
     refit_penalty: float
     pruning_allowance: float  # pruning is used if it reaches this share of the plain benefit
 
 
-SINGLE_LABEL = Regime(0.3, 8, 0.3, 8.0, 0.9)
-MULTI_LABEL = Regime(0.2, 60, 20.0, 60.0, 1.05)
+SINGLE_LABEL = Regime(0.3, 8, 0.95, 0.3, 8.0, 0.9)
+MULTI_LABEL = Regime(0.15, 100, 0.99, 2.0, 60.0, 1.05)
 
 
 @dataclass(slots=True)
@@ -67,7 +67,7 @@ class Ensemble:
         if not self.multilabel:
             return Vote(np.array([output]), np.ones(1))
         gradient, _ = self.loss.sums(self.loss.rows_with(output))
-        outputs = np.argsort(-np.abs(gradient))[: self.regime.max_votes // 2]
+        outputs = np.argsort(-np.abs(gradient))[: self.regime.max_votes // 3]
         return Vote(outputs, gradient[outputs] / (np.linalg.norm(gradient[outputs]) or 1))
 
     def add(self, rule: Population, learning_rate: float | None) -> None:
@@ -147,5 +147,7 @@ class Ensemble:
         """Keep the few outputs that carry nearly all of a vote's gain."""
         gains = values * values * curvature
         order = (-gains).argsort()[: self.regime.max_votes]
-        outputs = order[: gains[order].cumsum().searchsorted(KEPT_GAIN * gains.sum()) + 1]
+        outputs = order[
+            : gains[order].cumsum().searchsorted(self.regime.kept_gain * gains.sum()) + 1
+        ]
         return Vote(outputs, values[outputs])

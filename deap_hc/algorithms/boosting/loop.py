@@ -54,7 +54,7 @@ def boosting(
         The generation loop of one round; by default 2 generations of 16 rules.
     max_rules : int
     learning_rate : float, optional
-        By default 0.3, or 0.2 on multi-label data.
+        By default 0.3, or 0.15 on multi-label data.
     weights : ndarray, optional
         A positive weight per row.
     early_stopping : bool
