@@ -2,7 +2,6 @@
 
 import threading
 import time
-from functools import partial
 
 import numpy as np
 import psutil
@@ -12,20 +11,13 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.common import print_table, run, timed
 from benchmarks.speed import SETS, first_fold, warm_up
-from deap_hc import HCBoostClassifier, HCGAClassifier, tools
+from deap_hc import HCBoostClassifier, HCGAClassifier
 
 # Each variant spends the time that it saves on more of what it has left.
 VARIANTS = {
-    "Full search": {},
+    "Full search": {"search": "full"},
     "No best-cut": {"operators": {"improve": None}, "population_size": 32, "n_generations": 5},
-    "No crossover or mutation": {
-        "crossover_rate": 0,
-        "mutation_rate": 0,
-        "n_generations": 1,
-        "operators": {
-            "improve": partial(tools.mutBestCut, n_moves=28, grow=True, max_attributes=48)
-        },
-    },
+    "No crossover or mutation": {"search": "best-cut"},
 }
 
 

@@ -95,13 +95,17 @@ def make_toolbox(
 
 
 def make_boosting_toolbox(
-    evaluator: Evaluator, objective: Any = "gain", operators: Operators | None = None
+    evaluator: Evaluator,
+    objective: Any = "gain",
+    operators: Operators | None = None,
+    n_moves: int = 28,
 ) -> Toolbox:
     """Register the operators of HC-Boost: those of HC-GA, with ``mutBestCut`` as ``improve``.
 
-    Rules are seeded with about one test, and paired as they are selected.
+    Rules are seeded with about one test, and paired as they are selected. ``n_moves`` is the
+    number of best-cut moves in a generation.
     """
-    improve = partial(tools.mutBestCut, n_moves=8, grow=True, max_attributes=48)
+    improve = partial(tools.mutBestCut, n_moves=n_moves, grow=True, max_attributes=48)
     operators = {"improve": improve, "pair": tools.pairAsSelected, **(operators or {})}
     one_test = 1 / max(2, evaluator.grid.attributes.n_testable)
     evaluator.focus(evaluator.rows, np.ones((evaluator.n_remaining, 2)))  # to try the objective

@@ -1,7 +1,7 @@
 """HC-Boost."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from deap_hc._types import Floats
 from deap_hc.algorithms import GeneticAlgorithm, Monitor, boosting
+from deap_hc.algorithms.boosting.loop import BEST_CUT_SEARCH, FULL_SEARCH
 from deap_hc.estimators.base import RuleClassifier
 from deap_hc.estimators.settings import COMMON_SETTINGS, Setting, count, number, one_of
 from deap_hc.evaluation import Evaluator
@@ -43,11 +44,15 @@ class HCBoostClassifier(RuleClassifier):
     objective : str or callable, default="gain"
         What each round maximises. ``RuleStats`` then describes a sample of the rows, and also has
         ``gradient`` and ``curvature``.
+    search : {"auto", "best-cut", "full"}, default="auto"
+        How a round finds its rule. "best-cut" takes the best of the seeded rules through 28 moves
+        of ``mutBestCut``. "full" runs 2 generations with crossover (0.9), mutation (0.3) and 8
+        moves each. "auto" is "best-cut", which is more accurate in the same time, unless you give
+        an objective, an operator or one of the two rates.
     population_size : int, default=16
-    n_generations : int, default=2
-        Per rule. In each, ``toolbox.improve`` (``mutBestCut``) works on the best rule.
-    crossover_rate : float, default=0.9
-    mutation_rate : float, default=0.3
+    n_generations : int, optional
+    crossover_rate, mutation_rate : float, optional
+        By default, as ``search`` says.
     checkpoint : path, optional
         A file to save finished rules in. If it exists, the fit goes on from it.
 
@@ -61,6 +66,10 @@ class HCBoostClassifier(RuleClassifier):
     _settings: ClassVar[dict[str, Setting]] = COMMON_SETTINGS | {
         "max_rules": count(1, MAX_RULES),
         "learning_rate": number(0.001, 1).or_none(),
+        "search": one_of("auto", "best-cut", "full"),
+        "n_generations": count(0).or_none(),
+        "crossover_rate": number(0, 1).or_none(),
+        "mutation_rate": number(0, 1).or_none(),
         "early_stopping": one_of(True, False),
         "class_weight": Setting(
             lambda value: value == "balanced" or isinstance(value, Mapping), "a dict, 'balanced'"
@@ -73,10 +82,11 @@ class HCBoostClassifier(RuleClassifier):
     early_stopping: bool = True
     class_weight: Mapping[Any, float] | Literal["balanced"] | None = None
     objective: ObjectiveLike = "gain"
+    search: Literal["auto", "best-cut", "full"] = "auto"
     population_size: int = 16
-    n_generations: int = 2
-    crossover_rate: float = 0.9
-    mutation_rate: float = 0.3
+    n_generations: int | None = None
+    crossover_rate: float | None = None
+    mutation_rate: float | None = None
     checkpoint: StrPath | None = None
 
     def check_settings(self) -> None:
@@ -99,12 +109,12 @@ class HCBoostClassifier(RuleClassifier):
             max_conditions=self.max_conditions or longest,
             max_bins=HISTOGRAM_BINS,
         )
-        toolbox = make_boosting_toolbox(evaluator, self.objective, self.operators)
-        rates = self.crossover_rate, self.mutation_rate
+        evolve, n_moves = self._search()
+        toolbox = make_boosting_toolbox(evaluator, self.objective, self.operators, n_moves)
         with pooled(toolbox, self.n_jobs):
             model = boosting(
                 toolbox,
-                GeneticAlgorithm(self.population_size, self.n_generations, *rates, 1, None),
+                evolve,
                 max_rules=self.max_rules,
                 learning_rate=self.learning_rate,
                 weights=merged,
@@ -118,6 +128,16 @@ class HCBoostClassifier(RuleClassifier):
                 covered[:, weights[rows] > 0].sum(axis=1) for rows, covered in blocks
             )
         return model
+
+    def _search(self) -> tuple[GeneticAlgorithm, int]:
+        """Give the generation loop of a round, and the best-cut moves in each generation."""
+        own_objective = resolve_objective(self.objective).name != "gain"
+        own = own_objective or self.operators or self.crossover_rate or self.mutation_rate
+        full = self.search == "full" or (self.search == "auto" and own)
+        preset, n_moves = (FULL_SEARCH, 8) if full else (BEST_CUT_SEARCH, 28)
+        names = "population_size", "n_generations", "crossover_rate", "mutation_rate"
+        given = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+        return replace(preset, **given), n_moves
 
     def _class_weights(self, data: TrainingSet, weights: Floats) -> Floats:
         if self.class_weight is None:

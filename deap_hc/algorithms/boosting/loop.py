@@ -18,6 +18,9 @@ from deap_hc.evaluation import Evaluator
 from deap_hc.rules import Population, Rule, VotingRules
 from deap_hc.rules.model import best_threshold
 
+FULL_SEARCH = GeneticAlgorithm(population_size=16, n_generations=2, n_elite=1, patience=None)
+BEST_CUT_SEARCH = replace(FULL_SEARCH, n_generations=1, crossover_rate=0, mutation_rate=0)
+
 SAMPLE_ROWS = 3000
 REFINE_SAMPLE_ROWS = 8000
 SPARE_RULES = 1000
@@ -51,7 +54,8 @@ def boosting(
     toolbox : deap.base.Toolbox
         From ``make_boosting_toolbox``. Its evaluator has all its rows back afterwards.
     evolve : GeneticAlgorithm, optional
-        The generation loop of one round; by default 2 generations of 16 rules.
+        The generation loop of one round; by default one generation of 16 rules, in which only
+        ``toolbox.improve`` acts. Pass ``FULL_SEARCH`` for crossover and mutation too.
     max_rules : int
     learning_rate : float, optional
         By default 0.3, or 0.15 on multi-label data.
@@ -62,7 +66,7 @@ def boosting(
     """
     evaluator: Evaluator = toolbox.evaluator
     data, monitor = evaluator.data, monitor or Monitor()
-    evolve = evolve or GeneticAlgorithm(population_size=16, n_generations=2, n_elite=1)
+    evolve = evolve or BEST_CUT_SEARCH
     weights = np.ones(len(data)) if weights is None else weights / weights.mean()
     with checkpoint or Checkpoint() as run:
         seed = run.start(draw_seed() >> 10, data.schema, monitor)
