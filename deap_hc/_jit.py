@@ -4,9 +4,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.extending import intrinsic, overload
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+# numba compiles a function again for each literal that it is passed, but not for a typed value.
+int64: Callable[[Any], int] = cast("Any", np.int64)
 
 
 def kernel(function: F) -> F:

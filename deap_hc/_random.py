@@ -11,7 +11,7 @@ from contextvars import ContextVar
 
 import numpy as np
 
-from deap_hc._jit import inline
+from deap_hc._jit import inline, int64
 from deap_hc._types import Ints
 
 _source: ContextVar[random.Random | None] = ContextVar("source", default=None)
@@ -59,7 +59,7 @@ def scramble(value: int) -> int:
     bits = np.uint64(value)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(1))  # type: ignore[return-value]
+    return int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(1))
 
 
 @inline

@@ -17,6 +17,9 @@ class Search:
     anchored on the best values ever reached, and cannot drift down within its tolerances.
     """
 
+    front: Population
+    best: Population
+
     def __init__(
         self, steps: Steps, monitor: Monitor, n_generations: int, patience: int | None
     ) -> None:

@@ -134,7 +134,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
+        twin.__dict__.update(self.__dict__)
         return twin
 
     def __sklearn_tags__(self) -> Any:
@@ -155,7 +155,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         self._records, self.n_evaluations_ = monitor.records, monitor.n_evaluations
         self.classes_, self.hierarchy_ = self.rules_.classes_, self.rules_.hierarchy
         self.n_features_in_ = len(data.schema.columns)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if data.schema.named:
             self.feature_names_in_ = np.array(data.schema.names, dtype=object)
         return self

@@ -124,9 +124,8 @@ class HCBoostClassifier(RuleClassifier):
             )
         if len(distinct) < len(data):
             blocks = model.matcher.blocks(data.X)
-            model.support = sum(
-                covered[:, weights[rows] > 0].sum(axis=1) for rows, covered in blocks
-            )
+            counts = [covered[:, weights[rows] > 0].sum(axis=1) for rows, covered in blocks]
+            model.support = np.sum(counts, axis=0)
         return model
 
     def _search(self) -> tuple[GeneticAlgorithm, int]:
@@ -146,7 +145,7 @@ class HCBoostClassifier(RuleClassifier):
             raise ValueError("class_weight needs single labels; use sample_weight instead.")
         codes, classes = data.targets.codes, data.codec.classes.tolist()
         if self.class_weight == "balanced":
-            return 1 / np.bincount(codes, weights).clip(min=1e-300)[codes]
+            return np.asarray(1 / np.bincount(codes, weights).clip(min=1e-300)[codes])
         unknown = [label for label in self.class_weight if label not in classes]
         if unknown and len(self.class_weight) - len(unknown) < len(classes):
             raise ValueError(f"class_weight names {unknown[0]!r}, which is not among the labels.")
@@ -175,4 +174,4 @@ def _merge_copies(data: TrainingSet, weights: Floats) -> tuple[TrainingSet, Floa
     if not len(counted):
         raise ValueError("sample_weight and class_weight leave every row with a weight of zero.")
     _, first, copy_of = np.unique(keys[counted], return_index=True, return_inverse=True)
-    return data.take(counted[first]), np.bincount(copy_of, weights[counted])
+    return data.take(counted[first]), np.bincount(copy_of, weights[counted]).astype(float)

@@ -51,6 +51,10 @@ class Coverage:
         In boosting, the gradient and the curvature of each of ``rows``.
     """
 
+    _counts: Ints | None
+    _sums: Floats | None
+    _last: Population | None
+
     def __init__(self, layout: Layout, rows: Ints, residuals: Floats | None = None) -> None:
         self.layout, self.rows, self.residuals = layout, rows, residuals
         self._bits = layout.positions[rows]
@@ -130,6 +134,4 @@ class Coverage:
 
     def _forget(self, n_slots: int) -> None:
         self._memo = bitsets.new_memo(n_slots, len(self.index.live))
-        self._counts: Ints | None = None
-        self._sums: Floats | None = None
-        self._last: Population | None = None
+        self._counts = self._sums = self._last = None

@@ -73,6 +73,7 @@ class Evaluator:
         self.grid = Grid(self.data.schema, self.data.X, max_cuts, min(max_bins, MAX_BINS))
         self.max_conditions = int(max_conditions or len(self.grid.attributes.nominal))
         self._layout: Layout | None = None
+        self._coverage: Coverage | None = None
         self.reset()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -134,7 +135,7 @@ class Evaluator:
         self.rows = np.array(rows, dtype=np.int64)
         self.rows.setflags(write=False)
         self.residuals = residuals
-        self._coverage: Coverage | None = None
+        self._coverage = None
 
     def _fits(self, layout: Layout) -> bool:
         sparse = len(self.rows) < COMPACT_BELOW * len(layout.rows) and len(layout.rows) > 512

@@ -5,11 +5,11 @@ boosting these are the loss's. In sequential covering a row's gradient is how fa
 from the mean, toward the rule's consequent, so that a better cut makes the rule purer.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from deap_hc._jit import inline, kernel, lowest_bit
+from deap_hc._jit import inline, int64, kernel, lowest_bit
 from deap_hc._random import below, draw_seed, stream
 from deap_hc._types import Array, Bits, Floats, Ints
 from deap_hc.evaluation import Evaluator
@@ -46,7 +46,11 @@ def recut_rules(
     if probability < 1:
         draws = np.random.default_rng(draw_seed()).random(len(rules))
         chosen, others = np.flatnonzero(draws < probability), np.flatnonzero(draws >= probability)
-        settings = {"n_moves": n_moves, "grow": grow, "max_attributes": max_attributes}
+        settings: dict[str, Any] = {
+            "n_moves": n_moves,
+            "grow": grow,
+            "max_attributes": max_attributes,
+        }
         recut = recut_rules(rules.take(chosen), evaluator=evaluator, **settings)
         return (recut + rules.take(others)).take(np.argsort(np.append(chosen, others)))
     residuals = coverage.residuals_by_bit[None] if boosting else _leanings(rules, evaluator)
@@ -84,7 +88,7 @@ def mutBestCut(
     max_attributes : int
         Each move looks at a random sample of this many attributes.
     """
-    settings = {"n_moves": n_moves, "grow": grow, "max_attributes": max_attributes}
+    settings: dict[str, Any] = {"n_moves": n_moves, "grow": grow, "max_attributes": max_attributes}
     recut_rules(evaluator.pack([rule]), evaluator=evaluator, **settings).write_to([rule])
     return (rule,)
 
@@ -120,7 +124,7 @@ def _recut(
     attributes, cut = np.empty(width, np.int64), np.empty((1, 3), np.int64)
     for i in range(width):
         attributes[i] = i
-    end = new_starts[0] = np.int64(0)
+    end = new_starts[0] = int64(0)
     for rule in range(len(starts) - 1):
         first, own = end, residuals[rule % len(residuals)]
         end = copy_genes(genes, starts[rule], starts[rule + 1], found, end)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from deap_hc._jit import kernel
+from deap_hc._jit import int64, kernel
 from deap_hc._random import draw_seed, stream, uniform
 from deap_hc._types import Floats, Ints
 from deap_hc.evaluation import Evaluator
@@ -78,10 +78,10 @@ def _cross(genes: Ints, starts: Ints, rate: float, limit: int, seed: int) -> tup
     rng, n = stream(seed), len(starts) - 1
     children, second = np.empty((len(genes), 3), np.int64), np.empty((len(genes), 3), np.int64)
     new_starts = np.empty(n + 1, np.int64)
-    end = new_starts[0] = np.int64(0)
+    end = new_starts[0] = int64(0)
     for rule in range(0, n, 2):
         i, i_end, j_end = starts[rule], starts[rule + 1], starts[min(rule + 2, n)]
-        j, n_second = i_end, np.int64(0)
+        j, n_second = i_end, int64(0)
         swap_rate = 0.5 if rule + 1 < n and uniform(rng) < rate else 0.0
         while i < i_end or j < j_end:
             next_i = i + (i < i_end and (j == j_end or genes[i, 0] <= genes[j, 0]))

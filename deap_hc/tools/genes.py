@@ -5,7 +5,7 @@ Bounds move by a random share of the rows, so that every column behaves alike, w
 
 import numpy as np
 
-from deap_hc._jit import inline, kernel, popcount
+from deap_hc._jit import inline, int64, kernel, popcount
 from deap_hc._random import below, uniform
 from deap_hc._types import Ints
 from deap_hc.evaluation import Evaluator
@@ -65,7 +65,7 @@ def switch_on(
     """Write at ``genes[at]`` a random test that the seed row passes. Give 1, or 0 if it cannot."""
     if seed < 0 or seed >= attributes.codes.shape[1]:
         seed = below(rng, attributes.codes.shape[1])
-    code = np.int64(attributes.codes[attribute, seed])
+    code = int64(attributes.codes[attribute, seed])
     if code < 0:
         return 0
     n_bins = attributes.offsets[attribute + 1] - attributes.offsets[attribute] - 1

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deap_hc._jit import inline, kernel
+from deap_hc._jit import inline, int64, kernel
 from deap_hc._random import below, draw_seed, scramble, stream
 from deap_hc._types import Bits, Ints
 from deap_hc.evaluation import Evaluator
@@ -59,7 +59,7 @@ def _search(
     work = np.empty((2, len(index.live)), np.uint64)
     found = np.empty((len(genes) + 2 * MAX_TRIES, 3), np.int64)
     new_starts = np.empty(len(starts), np.int64)
-    end = new_starts[0] = np.int64(0)
+    end = new_starts[0] = int64(0)
     for rule in range(len(seeds)):
         # Reseeding for each rule keeps the result the same, whatever the memo happens to hold.
         first, rng[0] = end, scramble(seed + rule)
@@ -105,7 +105,7 @@ def _fit(
                 n_genes, tries = applied, tries + 1
             else:
                 n_genes, tries = 1, tries + 1
-                resize(attributes, genes, applied, np.int64(1), rng)
+                resize(attributes, genes, applied, int64(1), rng)
         elif size > limits.max_coverage and n_genes < min(
             limits.max_conditions, attributes.n_testable
         ):

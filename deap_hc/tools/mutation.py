@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from deap_hc._jit import kernel
+from deap_hc._jit import int64, kernel
 from deap_hc._random import draw_seed, stream, uniform
 from deap_hc._types import Ints
 from deap_hc.evaluation import Evaluator
@@ -89,7 +89,7 @@ def _mutate(
     rng, width = stream(seed), attributes.n_testable
     mutants = np.empty((2 * len(genes) + width, 3), np.int64)
     new_starts = np.empty(len(starts), np.int64)
-    end = new_starts[0] = np.int64(0)
+    end = new_starts[0] = int64(0)
     for rule in range(len(seeds)):
         gene, last = starts[rule], starts[rule + 1]
         mutants = with_room(mutants, end, width + last - gene)

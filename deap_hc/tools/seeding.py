@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from deap_hc._jit import kernel
+from deap_hc._jit import int64, kernel
 from deap_hc._random import below, draw_seed, stream
 from deap_hc._types import Ints
 from deap_hc.evaluation import Evaluator
@@ -41,7 +41,7 @@ def _seed(
     rng, width = stream(seed), attributes.n_testable
     genes = np.empty((16 * n, 3), np.int64)
     starts, seeds = np.empty(n + 1, np.int64), np.empty(n, np.int64)
-    end = starts[0] = np.int64(0)
+    end = starts[0] = int64(0)
     for rule in range(n):
         genes = with_room(genes, end, width)
         row = seeds[rule] = rows[below(rng, len(rows))]

@@ -125,7 +125,8 @@ class Ensemble:
         """Simplify the rules, merge equal ones, scale and round the votes; strongest first."""
         layout = self.everything.layout
         data, always = layout.data, Conjunction(())
-        votes, support = {always: self.shift.copy()}, {}
+        votes: dict[Conjunction, Floats] = {always: self.shift.copy()}
+        support = {}
         for member in self.members:
             antecedent, covered = simplify(layout.grid.decode(member.rule.genes), data.X)
             votes[antecedent] = votes.get(antecedent, 0) + self._dense(member.vote)

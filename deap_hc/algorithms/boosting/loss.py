@@ -101,7 +101,7 @@ class Loss:
                 totals = np.log1p(np.exp(np.minimum(scores, 80))).sum(axis=1)
             else:
                 totals = logsumexp(scores, axis=1)
-            return float(weights @ totals - weights[row] @ scores[row, output]) / weights.sum()
+            return float((weights @ totals - weights[row] @ scores[row, output]) / weights.sum())
 
         best = minimize_scalar(loss, bounds=SCALES, options={"xatol": 0.02})
         return float(best.x), float(best.fun)
