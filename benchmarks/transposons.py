@@ -176,10 +176,10 @@ def memory():
                     file.writelines(f">s{i}\n{rice[i % len(rice)]}\n" for i in range(n_records))
                 command = [sys.executable, "-c", code, "te", "classify", "in.fa", "-o", "out.tsv"]
                 run = {"cwd": folder, "check": True, "capture_output": True, "text": True}
-                done, seconds = timed(subprocess.run, command, **run)
-            yield n_records, int(done.stdout.split("VmHWM:")[1].split()[0]) // 1024, seconds
+                done = subprocess.run(command, **run)
+            yield n_records, int(done.stdout.split("VmHWM:")[1].split()[0]) // 1024
 
-    print_table(["Sequences", "Peak memory, MB", "Seconds"], rows())
+    print_table(["Sequences", "Peak memory, MB"], rows())
 
 
 def main():

@@ -6,6 +6,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from typing import Any
 
 import pandas as pd
 
@@ -72,6 +73,7 @@ def classify_fasta(
             yield table.round({"confidence": 3})
         misfits.report(tally.total())
 
+    fasta: Any
     with ExitStack() as stack:
         if library:
             fasta = stack.enter_context(atomic_write(library, binary=True))

@@ -6,7 +6,7 @@ import locale
 import os
 import re
 from collections.abc import Iterable, Iterator
-from typing import IO, NamedTuple
+from typing import Any, NamedTuple
 
 import dnaio
 from xopen import xopen
@@ -84,8 +84,9 @@ def screen(sequence: str) -> tuple[str, str]:
     return ("", TOO_SHORT) if len(dna) - len(others) < MIN_BASES else (dna.decode(), "")
 
 
-def _records(file: IO[bytes]) -> Iterator[Record]:
-    reader = dnaio.FastaReader(_Text(file), sequence_class=lambda *fields: Record(*fields[:2]))
+def _records(file: Any) -> Iterator[Record]:
+    text: Any = _Text(file)
+    reader: Any = dnaio.FastaReader(text, sequence_class=lambda *fields: Record(*fields[:2]))
     for record in reader:
         if stray := re.search(r"[^A-Za-z0-9 \t.*?-]", record.sequence):
             raise ValueError(
@@ -100,7 +101,7 @@ def _records(file: IO[bytes]) -> Iterator[Record]:
 class _Text(io.RawIOBase):
     """Hands dnaio text in the one encoding that it reads, and stops at an overlong record."""
 
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: Any) -> None:
         source = io.BufferedReader(file)
         wide = source.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         self._text = io.TextIOWrapper(source, "utf-16" if wide else "utf-8-sig", "replace")

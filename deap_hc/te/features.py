@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from deap_hc._types import Floats, Ints
+from deap_hc._types import Array, Floats, Ints
 from deap_hc.te.kmers import KMERS, OTHER_STRAND, SIZES, base_counts, lengths
 
 Block = tuple[list[str], Floats]
@@ -119,8 +119,8 @@ def _rates(words: Iterable[str], rates: Floats, ratios: Floats) -> Iterable[Bloc
     yield [f"{word} obs/exp" for word in words], ratios
 
 
-def _by_size(by_word: Ints | Floats) -> list[Floats]:
-    return np.split(np.asarray(by_word), [16, 80], axis=1)
+def _by_size(by_word: Array) -> list[Array]:
+    return np.split(by_word, [16, 80], axis=1)
 
 
 def _table(*blocks: Block) -> pd.DataFrame:
