@@ -3,6 +3,7 @@
 All on the training rows of PGSB's first fold. Run as ``python -m benchmarks.extension [TABLE...]``.
 """
 
+import gc
 import random
 import sys
 from collections.abc import Callable
@@ -34,7 +35,7 @@ def entropy(stats: RuleStats) -> Any:
 
 def compactness(stats: RuleStats, n_columns: int) -> Any:
     """A costly objective: how near the covered rows lie to their median, on some columns."""
-    X = np.ascontiguousarray(stats.X[:, :n_columns])
+    X = stats.X[:, :n_columns]
     covered = (X[mask] if mask.any() else X for mask in stats.masks)
     return np.array([-np.abs(rows - np.median(rows, axis=0)).mean() for rows in covered])
 
@@ -98,16 +99,17 @@ def pymoo_loop(evaluator: Evaluator) -> None:
 
 
 def workers(X: Any, y: Any) -> None:
-    def compare(name: str, objective: Any, budget: int) -> list[str]:
+    def compare(name: str, objective: Any, budget: int, n_repeats: int = 1) -> list[str]:
         clf = HCLGAClassifier(("hF", objective), max_evaluations=budget, random_state=0)
         seconds, texts = [], set()
-        for n_jobs in (1, 2):
+        for n_jobs in (1, 2) * n_repeats:
+            gc.collect()  # else every other fit pays for fresh memory
             seconds.append(timed(clf.set_params(n_jobs=n_jobs).fit, X, y)[1])
             texts.add(str(clf.rules_))
-        one, two = seconds
+        one, two = min(seconds[::2]), min(seconds[1::2])
         return [name, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}", str(len(texts) == 1)]
 
-    cases = [("Purity", purity, 400_000)]
+    cases = [("Purity", purity, 200_000, 2)]
     cases += [
         (f"Median of {n} columns", partial(compactness, n_columns=n), 30_000) for n in (16, 64)
     ]

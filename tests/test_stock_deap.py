@@ -268,6 +268,7 @@ class Counted:
         "mate",
         "mutate",
         "local_search",
+        "improve",
         "map",
     ],
 )

@@ -27,6 +27,7 @@ MAX_WORKERS = 256
 MIN_SECONDS_PACKED, MIN_SECONDS_PICKLED = 0.002, 0.04
 #: The costly work to see before paying for the start of workers.
 SECONDS_TO_FORK, SECONDS_TO_SPAWN = 0.05, 2.0
+SECONDS_TO_BALANCE = 0.01
 
 
 class ProcessPool:
@@ -137,9 +138,7 @@ class ProcessPool:
         if len(rules) < 2:
             return scoring.table(rules)
         key, starts, jobs = self._shipper.key(scoring), rules.starts, list[Any]()
-        # BLAS rounds a row by its place in a block of rows, so parts keep those places.
-        block = 4 if len(rules) >= 8 * self.n_workers else 1
-        for a, b in _split(len(rules), self.n_workers, block):
+        for a, b in _batches(len(rules), self.n_workers, min(self._costs)):
             genes = rules.genes[starts[a] : starts[b]]
             jobs.append(
                 (_score_part, (key, genes, starts[a : b + 1] - starts[a], rules.seeds[a:b]))
@@ -199,8 +198,19 @@ def _count_workers(wanted: Any) -> int:
 
 def _split(n: int, n_parts: int, block: int = 1) -> list[tuple[int, int]]:
     """Cut ``range(n)`` evenly, at multiples of ``block``, in parts that are not empty."""
-    cuts = [block * round(n * part / n_parts / block) for part in range(n_parts)]
+    cuts = [min(n, block * round(n * part / n_parts / block)) for part in range(n_parts)]
     return [(a, b) for a, b in pairwise([*cuts, n]) if a < b]
+
+
+def _batches(n_rules: int, n_workers: int, seconds: float) -> list[tuple[int, int]]:
+    """Give each worker one batch; of a long generation, keep a quarter for whoever ends first."""
+    # BLAS rounds a row by its place in a block of rows, so batches keep those places.
+    block = 12 if n_rules >= 48 * n_workers else 4 if n_rules >= 8 * n_workers else 1
+    if seconds < SECONDS_TO_BALANCE:
+        return _split(n_rules, n_workers, block)
+    first = block * (3 * n_rules // 4 // block)
+    last = _split(n_rules - first, 2 * n_workers, block)
+    return _split(first, n_workers, block) + [(first + a, first + b) for a, b in last]
 
 
 def _apply_part(store: Store, function: bytes, items: bytes) -> tuple[bytes, float]:

@@ -53,13 +53,12 @@ def test_map_keeps_order_and_takes_several_iterables(pool):
     assert os.getpid() not in workers
 
 
-@given(st.integers(0, 300), st.integers(1, 40), st.sampled_from([1, 4]))
-def test_parts_cover_every_item_once(n, n_parts, block):
-    n = max(n, 2 * block * n_parts * (block > 1))
-    parts = pools._split(n, n_parts, block)
-    assert [i for a, b in parts for i in range(a, b)] == list(range(n))
-    assert len(parts) == min(n, n_parts)
-    assert all(a % block == 0 for a, _ in parts)
+@given(st.integers(0, 300), st.integers(1, 6), st.sampled_from([0.0, 1.0]))
+def test_batches_hold_every_rule_once(n, n_workers, seconds):
+    batches = pools._batches(n, n_workers, seconds)
+    assert [i for a, b in batches for i in range(a, b)] == list(range(n))
+    assert len(batches) >= min(n, n_workers)
+    assert n < 8 * n_workers or all(a % 4 == 0 for a, _ in batches)
 
 
 @pytest.mark.parametrize("n_workers", [0, 1.5, "2", None, 10**6])
