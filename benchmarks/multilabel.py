@@ -78,7 +78,7 @@ def accuracy(*names: str) -> None:
     print_table(["Set", *METHODS], (list(row(name)) for name in names or SETS))
 
 
-def ontology(n_trees: str = "10") -> None:
+def ontology(n_trees: str = "5") -> None:
     """HC-Boost beside a multi-output forest. Trees are independent, so a few give the rate."""
     data, train, _ = split("eisen_GO")
     X, y = data.X.iloc[train], data.y[train]

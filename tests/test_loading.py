@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from deap_hc import HCLGAClassifier, Hierarchy, load_model
 
 STORED = Path(__file__).parent / "models"
-NAMES = ("single_label", "multilabel_dag", "nearest")
+NAMES = ("single_label", "multilabel_dag", "nearest", "voting", "voting_multilabel", "formulas")
 EXPECTED = json.loads((STORED / "expected.json").read_text("utf-8"))
 ROWS = pd.DataFrame(EXPECTED["rows"])
 LABELS = {
