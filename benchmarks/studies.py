@@ -16,12 +16,17 @@ def main() -> None:
     """Print the speed-up on PGSB, and the cost of a run of a method that takes no time."""
     small = make_transposons(150)
     HCLGAClassifier().fit(small.X, small.y)  # fills the cache of compiled kernels
-    study = Study([load_pgsb()], {"HC-LGA": HCLGAClassifier()})
+    study = Study([load_pgsb()], {"HC-LGA": HCLGAClassifier()}, only_folds=range(1, 9))
     (one, alone), (two, shared) = (timed(study.run, n_jobs=n) for n in (1, 2))
     print_table(
-        ["HC-LGA, ten folds of PGSB", "Seconds", "Speed-up", "Mean hF"],
+        ["HC-LGA, eight folds of PGSB", "Seconds", "Speed-up", "CPU s per fit", "Mean hF"],
         [
-            [name, f"{seconds:.1f}", f"{alone / seconds:.2f}", f"{results.mean['hF'].item():.6f}"]
+            [
+                name,
+                f"{seconds:.1f}",
+                f"{alone / seconds:.2f}",
+                *results.mean[["cpu_seconds", "hF"]].iloc[0],
+            ]
             for name, results, seconds in [("1 process", one, alone), ("2 processes", two, shared)]
         ],
     )

@@ -15,43 +15,46 @@ from deap_hc.experiments import Study, load_study
 
 HERE = Path(__file__).parent
 HEADLINES = ["HC-GA (hF", "HC-WGA (hF/VG, 0.2/0.8", "HC-LGA (hF/PC"]
+SMALL_RULES = "thesis-results/minimum-10"
 LEVELS = ["level_1", "level_2", "level_3", "level_4", "leaf_f"]
-
-
-def plan() -> Study:
-    """Give the example study, and three of its settings again with a minimum coverage of 10."""
-    study = load_study(HERE.parent / "examples/thesis.toml")
-    again = {
-        f"{name}, {mode}) 10": clone(study.methods[f"{name}, {mode})"]).set_params(min_coverage=10)
-        for name in HEADLINES
-        for mode in ("first", "nearest")
-    }
-    return replace(study, methods={**study.methods, **again}, only_folds=[1])
 
 
 def main() -> None:
     """Run what is missing on one process, and print the tables."""
-    results = plan().run(n_jobs=1, verbose=True)
-    if len(results.failures):
-        raise SystemExit(results.failures.to_string())
+    study = replace(load_study(HERE.parent / "examples/thesis.toml"), only_folds=[1])
+    means = _means(study)
     published = pd.read_csv(HERE / "thesis_tables.csv")
     published.index = published["method"] + " (" + published["setting"]
     summary = {}
     for data, thesis in published.groupby("data"):
-        ours = results.mean.loc[data]
-        _print_settings(data, ours, thesis)
-        _print_settings(f"{data}, minimum 10", ours, thesis.loc[HEADLINES], " 10")
-        summary[data] = _summary(ours, thesis)
+        _print_settings(data.upper(), means.loc[data], thesis)
+        summary[data.upper()] = _summary(means.loc[data], thesis)
     table = pd.DataFrame(summary)
     print_table(["", *table], table.itertuples())
 
+    methods = {
+        name: clone(method).set_params(min_coverage=10)
+        for name, method in study.methods.items()
+        if name.rpartition(",")[0] in HEADLINES
+    }
+    means = _means(replace(study, datasets=study.datasets[:1], methods=methods, output=SMALL_RULES))
+    thesis = published[published["data"] == "pgsb"].loc[HEADLINES]
+    _print_settings("PGSB, minimum 10", means.loc["pgsb"], thesis)
 
-def _modes(ours: pd.DataFrame, names: pd.Index, suffix: str = "") -> list[pd.DataFrame]:
-    return [ours.loc[names + f", {mode}){suffix}"].set_axis(names) for mode in ("first", "nearest")]
+
+def _means(study: Study) -> pd.DataFrame:
+    results = study.run(n_jobs=1, verbose=True)
+    if len(results.failures):
+        raise SystemExit(results.failures.to_string())
+    return results.mean
 
 
-def _print_settings(title: str, ours: pd.DataFrame, thesis: pd.DataFrame, suffix: str = "") -> None:
-    first, nearest = _modes(ours, thesis.index, suffix)
+def _modes(ours: pd.DataFrame, names: pd.Index) -> list[pd.DataFrame]:
+    return [ours.loc[names + f", {mode})"].set_axis(names) for mode in ("first", "nearest")]
+
+
+def _print_settings(title: str, ours: pd.DataFrame, thesis: pd.DataFrame) -> None:
+    first, nearest = _modes(ours, thesis.index)
 
     def beside(name: str, column: str, style: str, theirs: str) -> str:
         value = thesis.at[name, column]
