@@ -110,9 +110,7 @@ def workers(X: Any, y: Any) -> None:
         return [name, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}", str(len(texts) == 1)]
 
     cases = [("Purity", purity, 200_000, 2)]
-    cases += [
-        (f"Median of {n} columns", partial(compactness, n_columns=n), 30_000) for n in (16, 64)
-    ]
+    cases += [("Median of 64 columns", partial(compactness, n_columns=64), 100_000)]
     compare("Loads the kernels", purity, 300)
     header = ["Objective", "One worker, s", "Two, s", "Speed-up", "Same rules"]
     print_table(header, (compare(*case) for case in cases))

@@ -123,7 +123,7 @@ def assert_refused_or_working(path):
             {c.name: [None, *(c.categories or (0.0,))[:1]] for c in model.schema.columns}
         )
         rows = rows if model.schema.named else rows.set_axis(range(rows.shape[1]), axis=1)
-        assert len(model.predict(rows)) == len(model.explain(rows)) == 2
+        assert len(model.predict(rows)) == len(model.explain(rows, top=1)) == 2
         assert model.predict_node_proba(rows).stack().between(0, 1).all()
         assert str(model)
         return

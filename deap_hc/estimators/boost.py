@@ -122,6 +122,7 @@ class HCBoostClassifier(RuleClassifier):
                 monitor=monitor,
                 checkpoint=self._checkpoint(self.checkpoint, distinct, merged),
             )
+        vars(toolbox).clear()  # it refers to itself, which would keep the index alive
         if len(distinct) < len(data):
             blocks = model.matcher.blocks(data.X)
             counts = [covered[:, weights[rows] > 0].sum(axis=1) for rows, covered in blocks]

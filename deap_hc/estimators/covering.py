@@ -95,7 +95,10 @@ class CoveringClassifier(RuleClassifier):
         return self.operators or {}
 
     def _learn(self, data: TrainingSet, monitor: Monitor, **fit_options: Any) -> DecisionList:
-        return self._resolved(self._cover(self._toolbox(data), self._evolve(), monitor), data)
+        toolbox = self._toolbox(data)
+        rules = self._cover(toolbox, self._evolve(), monitor)
+        vars(toolbox).clear()  # it refers to itself, which would keep the index alive
+        return self._resolved(rules, data)
 
     def _toolbox(self, data: TrainingSet) -> Any:
         evaluator = Evaluator(

@@ -6,17 +6,23 @@ from typing import Any
 from deap.algorithms import varAnd
 
 from deap_hc.rules import Rule
+from deap_hc.tools.forms import population_form
 
 
 class Repaired:
     """An operator whose results go through ``toolbox.local_search``; see :func:`repair`."""
 
-    __slots__ = ("operator", "toolbox")
+    __slots__ = ("_form", "operator", "toolbox")
 
     def __init__(self, operator: Callable[..., Sequence[Rule]], toolbox: Any) -> None:
         self.operator, self.toolbox = operator, toolbox
+        self._form = population_form(operator)
 
     def __call__(self, *rules: Rule, **settings: Any) -> tuple[Rule, ...]:
+        search = population_form(self.toolbox.local_search)
+        if self._form and search:  # packs and unpacks once, for both steps and all children
+            varied = self._form(self.toolbox.evaluator.pack(rules), 1.0, **settings)
+            return tuple(search(varied).write_to(rules))
         children = self.operator(*rules, **settings)
         return tuple(self.toolbox.local_search(child)[0] for child in children)
 
