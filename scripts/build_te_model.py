@@ -18,7 +18,12 @@ MAX_BYTES = 2_000_000
 def fit(X, y, verbose=False):
     """Train with the bundled model's settings."""
     estimator = HCBoostClassifier(
-        max_rules=6500, max_conditions=5, n_generations=4, learning_rate=0.2, verbose=verbose
+        max_rules=6500,
+        max_conditions=5,
+        search="full",
+        n_generations=4,
+        learning_rate=0.2,
+        verbose=verbose,
     )
     return te.train(X, y, estimator, background=0.4, ragged=0.4, random_state=0)
 
