@@ -7,7 +7,7 @@ from scipy.special import expit, softmax
 from twins import random_problem, seeds, shapes
 
 from deap_hc import Evaluator, algorithms, make_boosting_toolbox
-from deap_hc.algorithms.boosting.loss import HEAD_START, Loss, Vote
+from deap_hc.algorithms.boosting.loss import Loss, Vote
 from deap_hc.labels import encode_labels
 from deap_hc.rules.bits import pack_bits
 
@@ -20,8 +20,8 @@ def loss_and_twin(seed, shape):
     multilabel, width = targets.codec.multilabel, targets.codec.n_outputs
     weights = rng.uniform(0.5, 2, len(y)) * (np.arange(len(y)) % 5 > 0)
     truth = targets.nodes.toarray() if multilabel else np.eye(width)[targets.codes]
-    loss = Loss(targets, weights)
-    scores = loss.prior + (0 if multilabel else HEAD_START) * truth * (weights > 0)[:, None]
+    loss = Loss(targets, weights, head_start=1.5)
+    scores = loss.prior + (0 if multilabel else 1.5) * truth * (weights > 0)[:, None]
     for _ in range(4):
         mask, outputs = rng.random(len(y)) < 0.5, rng.choice(width, 2, replace=False)
         vote = Vote(outputs, rng.normal(size=2))

@@ -49,13 +49,15 @@ class Ensemble:
         Of all training rows.
     weights : ndarray
         Per row, in the order of the index. Rows of weight 0 are held out.
+    head_start : float
+        See ``Loss``.
     """
 
-    def __init__(self, everything: Coverage, weights: Floats) -> None:
+    def __init__(self, everything: Coverage, weights: Floats, head_start: float) -> None:
         self.everything, layout = everything, everything.layout
         self.multilabel = layout.data.codec.multilabel
         self.regime = MULTI_LABEL if self.multilabel else SINGLE_LABEL
-        self.loss = Loss(layout.data.targets.take(layout.rows), weights)
+        self.loss = Loss(layout.data.targets.take(layout.rows), weights, head_start)
         self.members: list[Member] = []
         self.shift = np.zeros(len(self.loss.prior))
 

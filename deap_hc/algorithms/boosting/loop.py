@@ -25,7 +25,7 @@ SAMPLE_ROWS = 3000
 REFINE_SAMPLE_ROWS = 8000
 SPARE_RULES = 1000
 REFINE_ROUNDS = 1000
-MAX_REFINE_PASSES = 6
+MAX_REFINE_PASSES = 10
 PRUNE_STEP = 0.85
 REHEARSAL_ROWS = 3000
 MIN_ROWS_TO_HOLD_OUT = 50
@@ -92,14 +92,16 @@ class _Size:
     grown: int
     kept: int
     passes: int
+    head_start: float  # a small model underfits, and needs less of this guard against noise
 
     @classmethod
     def of(cls, max_rules: int) -> "_Size":
         grown = max_rules + min(max(max_rules, SPARE_RULES), 10 * max_rules)
-        return cls(grown, max_rules, min(MAX_REFINE_PASSES, REFINE_ROUNDS // (max_rules + 1)))
+        passes = min(MAX_REFINE_PASSES, REFINE_ROUNDS // (max_rules + 1))
+        return cls(grown, max_rules, passes, 1.5 if max_rules >= 500 else 0.5)
 
     def times(self, share: float) -> "_Size":
-        return _Size(ceil(share * self.grown), ceil(share * self.kept), self.passes)
+        return replace(self, grown=ceil(share * self.grown), kept=ceil(share * self.kept))
 
     @property
     def rounds(self) -> int:
@@ -142,12 +144,12 @@ class _Booster:
     def fit(self, weights: Floats, size: _Size, early_stopping: bool) -> tuple[Ensemble, float]:
         """Give the ensemble, and the scale for its votes."""
         weights = weights[self.everything.layout.rows]
-        ensemble, scale = Ensemble(self.everything, weights), 1.0
+        ensemble, scale = Ensemble(self.everything, weights, size.head_start), 1.0
         if len(weights) >= MIN_ROWS_TO_HOLD_OUT:
             share = float(np.clip(REHEARSAL_ROWS / len(weights), 0.2, 0.8))
             # The index has the rows in order of label, so evenly spaced ones are stratified.
             fitted = np.diff(np.ceil(share * np.arange(len(weights) + 1))) > 0
-            rehearsal = Ensemble(self.everything, weights * fitted)
+            rehearsal = Ensemble(self.everything, weights * fitted, size.head_start)
             self.n_rounds = size.times(share).rounds + size.rounds
             best = self._rehearse(rehearsal, size.times(share), weights, early_stopping)
             limit = size.grown if best.pruned else size.kept

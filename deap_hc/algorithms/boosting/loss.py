@@ -14,7 +14,6 @@ from deap_hc.rules.bits import Marks, as_marks, pack_bits
 
 MAX_CELLS = 400_000_000
 HELD_OUT_CELLS = 1_000_000
-HEAD_START = 1.5
 SCALES = (0.3, 2.0)
 
 
@@ -40,7 +39,7 @@ class Loss:
     wrong, which are mostly noise, draw fewer rules.
     """
 
-    def __init__(self, targets: Targets, weights: Floats) -> None:
+    def __init__(self, targets: Targets, weights: Floats, head_start: float = 0.0) -> None:
         codec, n_rows = targets.codec, len(targets)
         if n_rows * codec.n_outputs > MAX_CELLS:
             raise ValueError(
@@ -54,7 +53,7 @@ class Loss:
         self.prior: Floats = np.log(counts / (weights.sum() + 0.2 - counts * codec.multilabel))
         odds = np.tile(np.exp(self.prior), (n_rows, 1))
         if not codec.multilabel:
-            odds[weights > 0, truth.columns[weights > 0]] *= np.exp(HEAD_START)
+            odds[weights > 0, truth.columns[weights > 0]] *= np.exp(head_start)
         total = 1 + odds if codec.multilabel else odds.sum(axis=1, keepdims=True)
         proba = (odds / total).astype(np.float32)
         self._rows = _Rows(odds, proba, truth, weights, codec.multilabel)
