@@ -98,7 +98,7 @@ class _Size:
     def of(cls, max_rules: int) -> "_Size":
         grown = max_rules + min(max(max_rules, SPARE_RULES), 10 * max_rules)
         passes = min(MAX_REFINE_PASSES, REFINE_ROUNDS // (max_rules + 1))
-        return cls(grown, max_rules, passes, 1.5 if max_rules >= 500 else 0.5)
+        return cls(grown, max_rules, passes, 2.5 if max_rules >= 500 else 0.5)
 
     def times(self, share: float) -> "_Size":
         return replace(self, grown=ceil(share * self.grown), kept=ceil(share * self.kept))

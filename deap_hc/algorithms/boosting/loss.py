@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 
 from deap_hc._jit import kernel, lowest_bit
 from deap_hc._random import stream, uniform
@@ -14,6 +14,7 @@ from deap_hc.rules.bits import Marks, as_marks, pack_bits
 
 MAX_CELLS = 400_000_000
 HELD_OUT_CELLS = 1_000_000
+MIN_ROWS_TO_MATCH = 1000
 SCALES = (0.3, 2.0)
 
 
@@ -85,7 +86,7 @@ class Loss:
         _multiply(self._rows, mask, vote.outputs, np.exp(vote.values))
 
     def calibrate(self, weights: Floats) -> tuple[float, float]:
-        """Give the scale of all votes that suits the held-out rows best, and their loss at it."""
+        """Give the scale of all votes that suits the held-out rows best, and their lowest loss."""
         rows = self._rows
         held = np.flatnonzero(rows.weights == 0)
         held = held[:: 1 + len(held) * len(self.prior) // HELD_OUT_CELLS]
@@ -103,7 +104,17 @@ class Loss:
             return float((weights @ totals - weights[row] @ scores[row, output]) / weights.sum())
 
         best = minimize_scalar(loss, bounds=SCALES, options={"xatol": 0.02})
-        return float(best.x), float(best.fun)
+        if rows.logistic or len(held) < MIN_ROWS_TO_MATCH:
+            return float(best.x), float(best.fun)
+
+        def overconfidence(scale: float) -> float:
+            proba = softmax(prior + np.float32(scale) * votes, axis=1)
+            return abs(float(weights @ (proba.max(axis=1) - (proba.argmax(axis=1) == output))))
+
+        # The lowest loss still leaves the top label too sure of itself, so go half way to the
+        # scale at which it is as sure as it is right.
+        matched = minimize_scalar(overconfidence, bounds=SCALES, options={"xatol": 0.03})
+        return float(np.sqrt(best.x * matched.x)), float(best.fun)
 
 
 @kernel
