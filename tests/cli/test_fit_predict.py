@@ -53,7 +53,7 @@ def predictions(run, *args):
 def test_fit_predict_rules(run):
     out, err = fit(run)
     assert "60 rows, 2 columns, 4 classes" in out
-    assert "rules found" in err
+    assert "rules evolved" in err
     result = predictions(run, "data.csv", "--explain")
     assert list(result) == ["id", "prediction", "explanation"]
     assert result["id"].tolist() == [f"r{i}" for i in range(60)]
