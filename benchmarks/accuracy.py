@@ -104,7 +104,7 @@ def plot() -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(9.5, 4), layout="constrained")
-    points = dict(zip((*LISTS, "hc-nsga2", "ar-nsgep"), "s^vDP", strict=True))
+    points = dict(zip((*LISTS, "hc-nsga2"), "s^vD", strict=True))
     titles = {"hc-boost": "HC-Boost", "boomer": "BOOMER", "tree": "Decision tree"}
     for axes, name in zip(figure.subplots(1, 2), SETS, strict=True):
         draw = partial(axes.plot, "conditions", "hF", markersize=5)
@@ -134,6 +134,7 @@ def main() -> None:
     lists()
     boost()
     comparison()
+    one("pgsb", "ar-nsgep", "0", "0")
     plot()
 
 
