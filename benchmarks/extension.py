@@ -1,20 +1,20 @@
 """What it costs to change a part: an objective, an operator, the loop, the number of workers.
 
-All on the training rows of PGSB's first fold. Run as ``python -m benchmarks.extension [TABLE...]``.
+All on the training rows of PGSB's first fold. Run as
+``python -m benchmarks.extension [parts | stock_loop | pymoo_loop | workers]``.
 """
 
 import gc
 import random
-import sys
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from deap import algorithms
 from deap import tools as stock
 
-from benchmarks.common import print_table, timed
+from benchmarks.common import print_table, run, timed
 from benchmarks.plain_deap import make_plain_toolbox
 from deap_hc import Evaluator, HCLGAClassifier, RuleStats, make_toolbox
 from deap_hc.algorithms import NSGA2, NSGA2_OPERATORS, GeneticAlgorithm
@@ -22,6 +22,13 @@ from deap_hc.algorithms.pymoo import PymooEvolution
 from deap_hc.datasets import load_pgsb
 
 N_SEEDS, N_GENERATIONS = 7, 50
+
+
+@cache
+def training_rows() -> tuple[Any, Any]:
+    data = load_pgsb()
+    train, _ = data.folds[0]
+    return data.X.iloc[train], data.y[train]
 
 
 def purity(stats: RuleStats) -> Any:
@@ -50,46 +57,50 @@ def print_generations(title: str, runs: dict[str, Callable[[], Any]]) -> None:
     """Time each run in turn, seed after seed, and print the medians against the first's."""
     seconds = np.empty((N_SEEDS + 1, len(runs)))
     for seed in range(N_SEEDS + 1):
-        for column, run in enumerate(runs.values()):
+        for column, evolve in enumerate(runs.values()):
             random.seed(seed)
-            seconds[seed, column] = timed(run)[1]
+            seconds[seed, column] = timed(evolve)[1]
     each = np.median(seconds[1:], axis=0) / (N_GENERATIONS + 1)  # the first round loads kernels
     rows = ([n, f"{1e3 * s:.2f}", f"{s / each[0]:.2f}"] for n, s in zip(runs, each, strict=True))
     print_table([title, "ms a generation", "Ratio"], rows)
 
 
-def parts(evaluator: Evaluator) -> None:
-    def run(objective: Any = "hF", **operators: Any) -> Callable[[], Any]:
+def parts() -> None:
+    evaluator = Evaluator(*training_rows())
+
+    def loop(objective: Any = "hF", **operators: Any) -> Callable[[], Any]:
         toolbox = make_toolbox(evaluator, (objective, "PC"), operators=operators)
         return partial(GeneticAlgorithm(n_generations=N_GENERATIONS, patience=None), toolbox)
 
     runs = {
-        "Nothing (hF and PC)": run(),
-        "Objective: purity, in numpy": run(purity),
-        "Objective: entropy, in numpy": run(entropy),
-        "`mutate`: plain Python": run(mutate=drop_one),
-        "`select`: DEAP's `selTournament`": run(select=partial(stock.selTournament, tournsize=3)),
+        "Nothing (hF and PC)": loop(),
+        "Objective: purity, in numpy": loop(purity),
+        "Objective: entropy, in numpy": loop(entropy),
+        "`mutate`: plain Python": loop(mutate=drop_one),
+        "`select`: DEAP's `selTournament`": loop(select=partial(stock.selTournament, tournsize=3)),
     }
     print_generations("Changed", runs)
 
 
-def stock_loop(evaluator: Evaluator) -> None:
-    def run(toolbox: Any) -> Callable[[], Any]:
+def stock_loop() -> None:
+    evaluator = Evaluator(*training_rows())
+
+    def loop(toolbox: Any) -> Callable[[], Any]:
         toolbox.register("select", stock.selTournament, tournsize=3)
         settings = 100, 100, 0.6, 0.3, N_GENERATIONS
-        loop = partial(algorithms.eaMuPlusLambda, verbose=False)
-        return lambda: loop(toolbox.population(n=100), toolbox, *settings)
+        evolve = partial(algorithms.eaMuPlusLambda, verbose=False)
+        return lambda: evolve(toolbox.population(n=100), toolbox, *settings)
 
     for title, repair in [("With local search", True), ("Without", False)]:
         ours = make_toolbox(evaluator, ("hF", "PC"), repair=repair)
-        runs = {"Our rules": run(ours), "Plain DEAP": run(make_plain_toolbox(evaluator, repair))}
+        runs = {"Our rules": loop(ours), "Plain DEAP": loop(make_plain_toolbox(evaluator, repair))}
         print_generations(title, runs)
 
 
-def pymoo_loop(evaluator: Evaluator) -> None:
+def pymoo_loop() -> None:
     from pymoo.algorithms.moo import nsga2
 
-    toolbox = make_toolbox(evaluator, ("hF", "PC"), operators=NSGA2_OPERATORS)
+    toolbox = make_toolbox(Evaluator(*training_rows()), ("hF", "PC"), operators=NSGA2_OPERATORS)
     settings: dict[str, Any] = {"n_generations": N_GENERATIONS, "patience": None}
     runs = {
         "Default": partial(NSGA2(**settings), toolbox),
@@ -98,7 +109,9 @@ def pymoo_loop(evaluator: Evaluator) -> None:
     print_generations("NSGA-II", runs)
 
 
-def workers(X: Any, y: Any) -> None:
+def workers() -> None:
+    X, y = training_rows()
+
     def compare(name: str, objective: Any, budget: int, n_repeats: int = 1) -> list[str]:
         clf = HCLGAClassifier(("hF", objective), max_evaluations=budget, random_state=0)
         seconds, texts = [], set()
@@ -107,26 +120,22 @@ def workers(X: Any, y: Any) -> None:
             seconds.append(timed(clf.set_params(n_jobs=n_jobs).fit, X, y)[1])
             texts.add(str(clf.rules_))
         one, two = min(seconds[::2]), min(seconds[1::2])
-        return [name, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}", str(len(texts) == 1)]
+        times = (f"{figure:.2f}" for figure in (one, two, one / two))
+        return [name, f"{budget:,}", *times, str(len(texts) == 1)]
 
     cases = [("Purity", purity, 200_000, 2)]
     cases += [("Median of 64 columns", partial(compactness, n_columns=64), 100_000)]
     compare("Loads the kernels", purity, 300)
-    header = ["Objective", "One worker, s", "Two, s", "Speed-up", "Same rules"]
+    header = ["Objective", "Evaluations", "One worker, s", "Two, s", "Speed-up", "Same rules"]
     print_table(header, (compare(*case) for case in cases))
 
 
 def main() -> None:
-    data = load_pgsb()
-    X, y = data.X.iloc[data.folds[0][0]], data.y[data.folds[0][0]]
-    evaluator = Evaluator(X, y)
-    tables = {
-        table.__name__: partial(table, evaluator) for table in (parts, stock_loop, pymoo_loop)
-    }
-    tables["workers"] = partial(workers, X, y)
-    for name in sys.argv[1:] or tables:
-        tables[name]()
+    parts()
+    stock_loop()
+    pymoo_loop()
+    workers()
 
 
 if __name__ == "__main__":
-    main()
+    run(main, parts, stock_loop, pymoo_loop, workers)

@@ -1,9 +1,7 @@
 """AR-NSGEP on the 15 KEEL sets, and its speed beside gplearn.
 
-python -m benchmarks.imbalance [accuracy] [speed]
+Run as ``python -m benchmarks.imbalance [accuracy [SET...] | speed]``.
 """
-
-import sys
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
@@ -15,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.common import data_dir, print_table, timed
+from benchmarks.common import data_dir, print_table, run, timed
 from deap_hc import ARNSGEPClassifier
 from deap_hc.io import read_dataset
 
@@ -111,8 +109,10 @@ def print_accuracy(names, results):
     )
 
 
-def accuracy():
-    paths = sorted((data_dir() / "keel").glob("*.dat"))
+def accuracy(*names):
+    """Several tables, all from the same fits."""
+    folder = data_dir() / "keel"
+    paths = [folder / f"{name}.dat" for name in names] or sorted(folder.glob("*.dat"))
     results = {m: np.array([measure(m, path) for path in paths]) for m in OURS | PEERS}
     print_accuracy([path.stem for path in paths], results)
 
@@ -125,38 +125,26 @@ def speed_rows():
         y = X[:, 0] * X[:, 1] > X[:, 2]
         train, test = (X[:n_rows], y[:n_rows]), (X[n_rows:], y[n_rows:])
         peer, seconds = timed(SymbolicClassifier(random_state=0).fit, *train)
-        theirs = seconds / (peer.population_size * len(peer.run_details_["generation"]))
-        yield n_rows, "gplearn", seconds, round(theirs * 1e6), "", peer.score(*test)
+        n_theirs = peer.population_size * len(peer.run_details_["generation"])
+        theirs = seconds / n_theirs
+        yield n_rows, "gplearn", n_theirs, seconds, round(theirs * 1e6), "", peer.score(*test)
         for method in ("Tuned", "Paper"):
             model = ARNSGEPClassifier(random_state=0, **OURS[method]).fit(*train)  # compiles
             _, seconds = timed(model.fit, *train)
             ours = seconds / model.n_evaluations_
-            yield (
-                n_rows,
-                method,
-                seconds,
-                round(ours * 1e6),
-                f"{theirs / ours:.0f}x",
-                model.score(*test),
-            )
+            times = seconds, round(ours * 1e6), f"{theirs / ours:.0f}x"
+            yield n_rows, method, model.n_evaluations_, *times, model.score(*test)
 
 
 def speed():
-    header = [
-        "Rows",
-        "Method",
-        "Fit (s)",
-        "Per individual (µs)",
-        "Faster by",
-        "Accuracy on new rows",
-    ]
-    print_table(header, speed_rows())
+    times = "Fit (s)", "Per individual (µs)", "Faster by"
+    print_table(["Rows", "Method", "Individuals", *times, "Accuracy on new rows"], speed_rows())
 
 
 def main():
-    for part in sys.argv[1:] or ["accuracy", "speed"]:
-        {"accuracy": accuracy, "speed": speed}[part]()
+    accuracy()
+    speed()
 
 
 if __name__ == "__main__":
-    main()
+    run(main, accuracy, speed)

@@ -1,4 +1,7 @@
-"""Pooled AU(PRC) on the multi-label sets, and time and memory on the Gene Ontology."""
+"""Pooled AU(PRC) on the multi-label sets, and time and memory on the Gene Ontology.
+
+Run as ``python -m benchmarks.multilabel [ontology [TREES] | accuracy [SET...] | clus]``.
+"""
 
 import re
 import subprocess
@@ -21,8 +24,8 @@ FILES = {
 }
 METHODS = {
     "HC-Boost": lambda **common: HCBoostClassifier(max_rules=500, **common),
-    "HC-GA (VG)": lambda **common: HCGAClassifier(objective="VG", **common),
     "HC-GA": HCGAClassifier,
+    "HC-GA with VG": lambda **common: HCGAClassifier(objective="VG", **common),
     "HC-WGA": HCWGAClassifier,
     "HC-LGA": HCLGAClassifier,
 }
@@ -88,8 +91,9 @@ def ontology(n_trees: str = "5") -> None:
     peak = peak_megabytes()
     nodes = encode_labels(y, data.hierarchy).nodes.toarray()
     _, theirs = timed(RandomForestRegressor(int(n_trees), random_state=0).fit, X, nodes)
-    header = ["HC-Boost, s", "Peak MB", f"Forest of {n_trees} trees, s", "Ratio to 100 trees"]
-    print_table(header, [(ours, peak, theirs, ours / (theirs * 100 / int(n_trees)))])
+    forest = f"Forest of {n_trees} trees, s", "Ratio to 100 trees"
+    row = len(data.hierarchy), ours, peak, theirs, ours / (theirs * 100 / int(n_trees))
+    print_table(["Classes", "HC-Boost, s", "Peak MB", *forest], [row])
 
 
 def clus() -> None:
@@ -112,9 +116,9 @@ def clus() -> None:
 
 
 def main() -> None:
-    ontology()
-    clus()
+    ontology()  # first, since it reports the process's peak memory
     accuracy()
+    clus()
 
 
 if __name__ == "__main__":

@@ -1,9 +1,8 @@
 """HC-NSGA2 against HC-GA, and the model front against a decision tree, on the first three folds.
 
-Run as ``python -m benchmarks.pareto [--table rules lists hundred] [--data pgsb repbase]``.
+Run as ``python -m benchmarks.pareto [rules | lists | hundred] [pgsb | repbase]``.
 """
 
-import argparse
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +11,7 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import print_table
+from benchmarks.common import print_table, run
 from deap_hc import HCGAClassifier, HCNSGA2Classifier
 from deap_hc.datasets import load_dataset
 from deap_hc.io import Dataset
@@ -22,13 +21,15 @@ from deap_hc.metrics import hierarchical_f
 SIZES = np.arange(10, 201)
 SHOWN = (10, 25, 50, 100, 200)
 N_FOLDS = 3
+SETS = ("pgsb", "repbase")
 
 
 def fitted(estimator: Any, data: Dataset, rows: Any) -> float:
     """Fit on some rows, and give the processor seconds."""
-    start = time.process_time()
-    estimator.fit(data.X.iloc[rows], data.y[rows])
-    return time.process_time() - start
+    with threadpool_limits(1):
+        start = time.process_time()
+        estimator.fit(data.X.iloc[rows], data.y[rows])
+        return time.process_time() - start
 
 
 def rules_on_fold(data: Dataset, fold: int) -> Iterator[list[float]]:
@@ -64,60 +65,67 @@ def lists_on_fold(data: Dataset, fold: int) -> tuple[list[list[float]], float]:
     clf = HCNSGA2Classifier(hierarchy=data.hierarchy, max_rules=200, random_state=fold)
     seconds, front = fitted(clf, data, train), clf.model_front_
     scores = {model: model.score(data.X.iloc[test], data.y[test]) for model in front}
-    ours = [
-        scores[front.best(size - 1)] for size in SIZES
-    ]  # the default rule counts, as a leaf does
+    # The default rule counts, as a leaf does.
+    ours = [scores[front.best(size - 1)] for size in SIZES]
     return [ours, *tree_scores(data, train, test)], seconds
 
 
-def print_hundred(data: Dataset) -> None:
-    def row(fold: int) -> list[Any]:
+def rules(*names: str) -> None:
+    """HC-NSGA2 beside HC-GA."""
+
+    def rows() -> Iterator[list[Any]]:
+        for data in map(load_dataset, names or SETS):
+            means = np.mean([list(rules_on_fold(data, fold)) for fold in range(N_FOLDS)], axis=0)
+            *_, ga_size, ga_seconds = means[0]
+            for method, (hf, n, size, seconds) in zip(["HC-GA", "HC-NSGA2"], means, strict=True):
+                sizes = round(n), round(size), f"{size / ga_size:.2f}"
+                yield [data.name, method, hf, *sizes, round(seconds), f"{seconds / ga_seconds:.2f}"]
+
+    against = "Against HC-GA's"
+    header = ["Data", "Method", "hF", "Rules", "Conditions", against, "Seconds", against]
+    print_table(header, rows())
+
+
+def lists(*names: str) -> None:
+    """The model front beside a tree, by size."""
+
+    def rows() -> Iterator[list[Any]]:
+        for data in map(load_dataset, names or SETS):
+            by_fold, seconds = zip(*(lists_on_fold(data, i) for i in range(N_FOLDS)), strict=True)
+            ours, *trees = np.swapaxes(by_fold, 0, 1)  # each is folds x sizes
+            yield [data.name, "Model front", *shown(ours), "", "", round(np.mean(seconds))]
+            for name, tree in zip(["Tree", "Tree, deepest majority"], trees, strict=True):
+                leads = (ours - tree).mean(axis=0).min(), (ours - tree).min()
+                yield [data.name, name, *shown(tree), *(f"{lead:+.3f}" for lead in leads), ""]
+
+    def shown(scores: Any) -> Any:
+        return scores.mean(axis=0)[np.isin(SIZES, SHOWN)]
+
+    header = ["Data", "Model", *map(str, SHOWN), "Least lead", "On any one fold", "Seconds"]
+    print_table(header, rows())
+
+
+def hundred(*names: str) -> None:
+    """The best list of a front that is searched for at most 100 rules."""
+
+    def on_fold(data: Dataset, fold: int) -> tuple[float, int]:
         train, test = data.folds[fold]
         clf = HCNSGA2Classifier(hierarchy=data.hierarchy, max_rules=100, random_state=fold)
         fitted(clf, data, train)
-        return [fold + 1, clf.score(data.X.iloc[test], data.y[test]), len(clf.rules_)]
+        return clf.score(data.X.iloc[test], data.y[test]), len(clf.rules_)
 
-    rows = [row(fold) for fold in range(N_FOLDS)]
-    mean = ["Mean", np.mean([row[1] for row in rows]), round(np.mean([row[2] for row in rows]))]
-    print_table([f"{data.name}, `max_rules=100`", "hF", "Rules"], [*rows, mean])
+    def row(data: Dataset) -> list[Any]:
+        hf, n_rules = np.mean([on_fold(data, fold) for fold in range(N_FOLDS)], axis=0)
+        return [data.name, hf, round(n_rules)]
 
-
-def print_rules(data: Dataset) -> None:
-    ga, pareto = np.mean([list(rules_on_fold(data, fold)) for fold in range(N_FOLDS)], axis=0)
-    print_table(
-        [data.name, "hF", "Rules", "Conditions", "Against HC-GA's", "Seconds", "Against HC-GA's"],
-        [
-            [name, hf, round(n), round(size), f"{size / ga[2]:.2f}", round(s), f"{s / ga[3]:.2f}"]
-            for name, (hf, n, size, s) in [("HC-GA", ga), ("HC-NSGA2", pareto)]
-        ],
-    )
-
-
-def print_lists(data: Dataset) -> None:
-    curves, seconds = zip(*(lists_on_fold(data, fold) for fold in range(N_FOLDS)), strict=True)
-    mean = np.mean(curves, axis=0)
-    names = ["Model front", "Tree", "Tree, deepest majority"]
-    leads = ["", *(f"{(mean[0] - tree).min():+.3f}" for tree in mean[1:])]
-    shown = mean[:, np.isin(SIZES, SHOWN)].tolist()
-    rows = ([name, *row, lead] for name, row, lead in zip(names, shown, leads, strict=True))
-    print_table([data.name, *map(str, SHOWN), "The front's least lead"], rows)
-    by_fold = [round(float(np.subtract(ours, tree).min()), 3) for ours, tree, _ in curves]
-    at_100 = [round(ours[100 - SIZES[0]], 3) for ours, _, _ in curves]
-    print(f"\nBy fold: least lead over the tree {by_fold}, hF at 100 {at_100}.")
-    print(f"A fit with its front took {np.mean(seconds):.0f} s.", flush=True)
+    print_table(["`max_rules=100`", "hF", "Rules"], map(row, map(load_dataset, names or ["pgsb"])))
 
 
 def main() -> None:
-    tables = {"rules": print_rules, "lists": print_lists, "hundred": print_hundred}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--table", nargs="+", choices=tables, default=list(tables))
-    parser.add_argument("--data", nargs="+", default=["pgsb", "repbase"])
-    options = parser.parse_args()
-    with threadpool_limits(1):
-        for data in map(load_dataset, options.data):
-            for table in options.table:
-                tables[table](data)
+    rules()
+    lists()
+    hundred()
 
 
 if __name__ == "__main__":
-    main()
+    run(main, rules, lists, hundred)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import print_table, timed
+from benchmarks.common import print_table, run, timed
 from deap_hc.io import read_dataset
 
 SHAPES = [(150, 10), (300_000, 10), (150, 5000), (3000, 5000)]
@@ -45,9 +45,8 @@ def ratios(path: Path) -> Iterator[list[str]]:
         row = [form]
         for n_rows, n_columns in SHAPES:
             options = write(path, form, n_rows, n_columns)
-            repeats = range(
-                1 if n_rows * n_columns > 10**7 else 2 if n_rows * n_columns > 10**4 else 9
-            )
+            n_cells = n_rows * n_columns
+            repeats = range(1 if n_cells > 10**7 else 2 if n_cells > 10**4 else 9)
             ours = min(timed(read_dataset, path)[1] for _ in repeats)
             peer = min(timed(pd.read_csv, path, **options)[1] for _ in repeats)
             row.append(f"{ours / peer:.1f}x ({ours:.3f} s)")
@@ -61,4 +60,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

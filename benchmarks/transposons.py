@@ -1,7 +1,7 @@
 """The figures of docs/transposons.md.
 
-``python -m benchmarks.transposons [counting] [folds] [heldout] [bundled] [rice] [memory]`` runs
-the named parts, or all. ``rice`` needs BLAST+ on the path.
+Run as ``python -m benchmarks.transposons [PART]``, with a part of ``PARTS``. ``rice`` needs BLAST+
+on the path.
 """
 
 import subprocess
@@ -15,9 +15,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import StratifiedKFold
 
-from benchmarks.common import data_dir, print_table, timed
+from benchmarks.common import data_dir, print_table, run, timed
 from deap_hc import HCBoostClassifier, te
-from deap_hc.datasets import load_pgsb, load_repbase
+from deap_hc.datasets import load_dataset, load_pgsb, load_repbase
 from deap_hc.te.aliases import UNKNOWN, label_of
 from deap_hc.te.kmers import KMERS, reverse_complement
 from deap_hc.te.scoring import score_calls
@@ -26,6 +26,7 @@ from scripts import build_te_model
 
 LIBRARIES = {"fly": "D_mel*", "rice": "rice*", "human": "Homo*"}
 SCORES = ["hP", "hR", "hF", UNKNOWN]
+QUIETLY = {"check": True, "capture_output": True, "text": True}
 
 
 def library(name):
@@ -63,13 +64,13 @@ def fold_score(data, fold):
     return model.fit(X.iloc[train], data.y[train]).score(X.iloc[test], data.y[test])
 
 
-def folds():
+def folds(*names):
     def rows():
-        for data in load_pgsb(), load_repbase():
+        for data in map(load_dataset, names or ["pgsb", "repbase"]):
             results = [fold_score(data, fold) for fold in range(len(data.folds))]
-            yield data.name, np.mean(results), np.std(results, ddof=1)
+            yield data.name, np.mean(results), min(results), max(results)
 
-    print_table(["Data", "Ten-fold hF", "SD"], rows())
+    print_table(["Data", "Ten-fold hF", "Lowest fold", "Highest"], rows())
 
 
 def heldout():
@@ -96,7 +97,9 @@ def heldout():
 
 
 def bundled():
+    """The bundled model on curated libraries."""
     model = te.bundled_model()
+    print(f"\n{len(model):,} rules in {build_te_model.TARGET.stat().st_size / 1e6:.1f} MB.")
 
     def rows():
         for name in LIBRARIES:
@@ -122,6 +125,11 @@ def bundled():
                 yield name, "no element, or unlabelled", (~is_te).sum(), "", "", "", unknown
 
     print_table(["Library", "Entries", "n", *SCORES], rows())
+
+
+def noise():
+    """The share of random DNA that the bundled model calls Unknown."""
+    model = te.bundled_model()
     rng, shares = np.random.default_rng(1), np.arange(1, 10) / 10
 
     def unknown(length, gc):
@@ -139,10 +147,10 @@ def best_hits(known, labels, queries):
     with tempfile.TemporaryDirectory() as folder:
         for name, sequences in ("db", known), ("query", queries):
             Path(folder, name).write_text("".join(f">s{i}\n{s}\n" for i, s in enumerate(sequences)))
-        run = {"cwd": folder, "check": True, "capture_output": True, "text": True}
-        subprocess.run(["makeblastdb", "-in", "db", "-dbtype", "nucl"], **run)
+        subprocess.run(["makeblastdb", "-in", "db", "-dbtype", "nucl"], cwd=folder, **QUIETLY)
         search = ["blastn", "-task", "blastn", "-db", "db", "-query", "query", "-evalue", "1e-5"]
-        found = subprocess.run([*search, "-outfmt", "6 qseqid sseqid bitscore"], **run).stdout
+        search += ["-outfmt", "6 qseqid sseqid bitscore"]
+        found = subprocess.run(search, cwd=folder, **QUIETLY).stdout
     calls = np.full(len(queries), UNKNOWN, dtype=object)
     for query, hit, _ in sorted(map(str.split, found.splitlines()), key=lambda row: float(row[2])):
         calls[int(query[1:])] = labels[int(hit[1:])]
@@ -177,18 +185,19 @@ def memory():
                 with Path(folder, "in.fa").open("w") as file:
                     file.writelines(f">s{i}\n{rice[i % len(rice)]}\n" for i in range(n_records))
                 command = [sys.executable, "-c", code, "te", "classify", "in.fa", "-o", "out.tsv"]
-                run = {"cwd": folder, "check": True, "capture_output": True, "text": True}
-                done = subprocess.run(command, **run)
+                done = subprocess.run(command, cwd=folder, **QUIETLY)
             yield n_records, int(done.stdout.split("VmHWM:")[1].split()[0]) // 1024
 
     print_table(["Sequences", "Peak memory, MB"], rows())
 
 
+PARTS = counting, bundled, noise, memory, heldout, folds, rice
+
+
 def main():
-    parts = {part.__name__: part for part in (counting, folds, heldout, bundled, rice, memory)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    for part in PARTS:
+        part()
 
 
 if __name__ == "__main__":
-    main()
+    run(main, *PARTS)
