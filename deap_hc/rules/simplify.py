@@ -1,11 +1,16 @@
 """Make a rule as short to read as it can be, without changing which training rows it covers."""
 
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import accumulate
 from math import inf
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from deap_hc._types import Bools, Floats, Ints
+from deap_hc._jit import kernel, lowest_bit
+from deap_hc._types import Bits, Floats, Ints
+from deap_hc.rules.bits import pack_bits, unpack_bits
 from deap_hc.rules.condition import Condition
 from deap_hc.rules.conjunction import Conjunction
 
@@ -29,37 +34,17 @@ def simplify(
     covered : ndarray
         The positions, among those rows, that it covers.
     """
-    tests = [half for condition in conditions for half in _halves(condition)]
-    values = [X[:, test.column] if rows is None else X[:, test.column][rows] for test in tests]
-    failing = [_failing(test, x) for test, x in zip(tests, values, strict=True)]
-    n_failed = np.zeros(len(X) if rows is None else len(rows), np.min_scalar_type(len(tests)))
-    for fails in failing:
-        n_failed += fails.view(np.uint8)
-    covered = np.flatnonzero(n_failed == 0)
-    if not len(covered):
-        return Conjunction(_rejoin(tests)), covered
-
-    needed, fails_one = [], n_failed == 1
-    for i in sorted(range(len(tests)), key=lambda i: np.count_nonzero(failing[i])):
-        if np.count_nonzero(failing[i] & fails_one):
-            needed.append(i)
-        else:
-            n_failed -= failing[i]
-            fails_one = n_failed == 1
-    changed = False
-    for i in needed:
-        kept_out = values[i][(failing[i] & fails_one).nonzero()]
-        shorter = _shorten(tests[i], values[i][covered], kept_out[~np.isnan(kept_out)])
-        if shorter != tests[i]:
-            n_failed -= failing[i]
-            tests[i], failing[i] = shorter, _failing(shorter, values[i])
-            n_failed += failing[i]
-            fails_one, changed = n_failed == 1, True
-    shortened = [tests[i] for i in needed]
-    # A rounded bound may shut out the rows that another test was kept for.
-    if changed and not all(np.count_nonzero(failing[i] & fails_one) for i in needed):
-        return simplify(shortened, X, rows)
-    return Conjunction(_rejoin(shortened)), covered
+    halves = [half for condition in conditions for half in _halves(condition)]
+    reaching = slice(None) if rows is None else rows
+    values = {column: X[:, column][reaching] for column in {half.column for half in halves}}
+    tests = [_Test.of(half, values[half.column]) for half in halves]
+    n_rows = len(X) if rows is None else len(rows)
+    everything = pack_bits(np.ones(n_rows, dtype=bool))
+    covered = _passing_from(tests, everything)[0]
+    if covered.any():
+        tests = _simplest(_needed(tests, everything), everything)
+    antecedent = Conjunction(_rejoin(test.condition for test in tests))
+    return antecedent, np.flatnonzero(unpack_bits(covered, n_rows))
 
 
 def shortest_between(inside: float, outside: float) -> float:
@@ -89,27 +74,84 @@ def _halves(condition: Condition) -> list[Condition]:
     return [condition._replace(upper=inf), condition._replace(lower=-inf)]
 
 
-def _failing(test: Condition, x: Floats) -> Bools:
-    if test.categories is not None:
-        fails: Bools = (np.isin(x, list(test.categories)) == test.negated) | np.isnan(x)
-        return fails
-    return ~(x <= test.upper) if test.lower == -inf else ~(x >= test.lower)
+class _Test(NamedTuple):
+    """One bound or set of categories, its column's values, and the rows that pass it."""
+
+    condition: Condition
+    x: Floats
+    passing: Bits
+
+    @classmethod
+    def of(cls, condition: Condition, x: Floats) -> Self:
+        if condition.categories is not None:
+            passes = (np.isin(x, list(condition.categories)) != condition.negated) & ~np.isnan(x)
+        else:
+            passes = x <= condition.upper if condition.lower == -inf else x >= condition.lower
+        return cls(condition, x, pack_bits(passes))
 
 
-def _shorten(test: Condition, covered: Floats, kept_out: Floats) -> Condition:
+def _passing_from(tests: list[_Test], everything: Bits) -> list[Bits]:
+    """Give the rows that pass ``tests[i:]``, for each ``i`` up to ``len(tests)``."""
+    backwards = (test.passing for test in reversed(tests))
+    return list(accumulate(backwards, np.bitwise_and, initial=everything))[::-1]
+
+
+def _needed(tests: list[_Test], everything: Bits) -> list[_Test]:
+    """Drop the tests that the others imply, trying the weakest first."""
+    tests = sorted(tests, key=lambda test: -int(np.bitwise_count(test.passing).sum()))
+    covered, *later = _passing_from(tests, everything)
+    needed, earlier = [], everything
+    for test, passing_later in zip(tests, later, strict=True):
+        if np.count_nonzero(earlier & passing_later ^ covered):
+            needed.append(test)
+            earlier = earlier & test.passing
+    return needed
+
+
+def _simplest(tests: list[_Test], everything: Bits) -> list[_Test]:
+    """Shorten needed tests in turn, each as far as the rows that it alone keeps out allow."""
+    covered, *later = _passing_from(tests, everything)
+    shortened, earlier, changed = [], everything, False
+    for test, passing_later in zip(tests, later, strict=True):
+        shorter = _shorten(test.condition, test.x, covered, earlier & passing_later ^ covered)
+        changed |= shorter != test.condition
+        shortened.append(test if shorter == test.condition else _Test.of(shorter, test.x))
+        earlier = earlier & shortened[-1].passing
+    # A rounded bound may shut out the rows that another test was kept for.
+    needed = _needed(shortened, everything) if changed else shortened
+    return shortened if len(needed) == len(shortened) else _simplest(needed, everything)
+
+
+def _shorten(test: Condition, x: Floats, covered: Bits, kept_out: Bits) -> Condition:
     if test.categories is not None:
-        deciding = np.unique(kept_out if test.negated else covered)
-        return test._replace(categories=frozenset(map(int, deciding)))
-    if not len(kept_out):  # only missing values fail it
+        deciding = np.unique(x[unpack_bits(kept_out if test.negated else covered, len(x))])
+        return test._replace(categories=frozenset(map(int, deciding[~np.isnan(deciding)])))
+    least_out, most_out = _range(x, kept_out)
+    if least_out > most_out:  # only missing values fail it
         return Condition(test.column)
+    least, most = _range(x, covered)
     if test.lower == -inf:
-        return test._replace(upper=_threshold(covered.max(), kept_out.min()))
-    return test._replace(lower=_threshold(covered.min(), kept_out.max()))
+        return Condition(test.column, upper=_threshold(most, least_out))
+    return Condition(test.column, lower=_threshold(least, most_out))
 
 
+@kernel
+def _range(x: Floats, rows: Bits) -> tuple[float, float]:
+    """Give the least and the greatest known value of some rows; with none, ``(inf, -inf)``."""
+    least, most = inf, -inf
+    for word in range(len(rows)):
+        bits = rows[word]
+        while bits:
+            value = x[64 * word + lowest_bit(bits)]
+            least = value if value < least else least
+            most = value if value > most else most
+            bits &= bits - np.uint64(1)
+    return least, most
+
+
+@lru_cache(1024)  # counts and categories bring the same few pairs
 def _threshold(inside: float, outside: float) -> float:
     """Between whole numbers stay whole, so that the bound of an ordered column is a category."""
-    inside, outside = float(inside), float(outside)
     shortest = shortest_between(inside, outside)
     return inside if inside.is_integer() and outside.is_integer() and shortest % 1 else shortest
 

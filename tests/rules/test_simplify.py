@@ -42,8 +42,10 @@ def test_no_shorter_number_separates(inside, outside):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_coverage_stays_and_nothing_can_be_dropped_or_shortened(seed):
-    data, rng = TrainingSet.of(*twins.random_problem(seed, n_rows=40)), np.random.default_rng(seed)
-    rows = np.flatnonzero(rng.random(40) < 0.8)
+    n_rows = 200 if seed % 4 == 0 else 40  # several words of bits, or part of one
+    data = TrainingSet.of(*twins.random_problem(seed, n_rows=n_rows))
+    rng = np.random.default_rng(seed)
+    rows = np.flatnonzero(rng.random(n_rows) < 0.8)
     X = data.X[rows]
     for _ in range(20):
         conditions = twins.random_conditions(rng, data) + twins.random_conditions(rng, data, 2)
