@@ -5,8 +5,11 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
+
+from deap_hc._interrupts import before_ctrl_c_kills
 
 
 @contextmanager
@@ -22,7 +25,7 @@ def atomic_write(path: str | os.PathLike[str], *, binary: bool = False) -> Itera
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot write {path}: there is no folder {target.parent}.")
     draft = target.with_name(f".{secrets.token_hex(8)}.part")
-    try:
+    with _removed(draft, path):
         with open(draft, mode, **options) as file:
             if target.exists():
                 shutil.copymode(target, draft)
@@ -30,9 +33,18 @@ def atomic_write(path: str | os.PathLike[str], *, binary: bool = False) -> Itera
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
-    except OSError as error:
-        if error.filename == str(draft):  # the user knows nothing of the draft
-            error.filename = os.fspath(path)
-        raise
-    finally:
-        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _removed(draft: Path, path: str | os.PathLike[str]) -> Iterator[None]:
+    """Leave no trace of the draft of ``path``, on disk or in an error."""
+    remove = partial(draft.unlink, missing_ok=True)
+    with before_ctrl_c_kills(remove):
+        try:
+            yield
+        except OSError as error:
+            if error.filename == str(draft):
+                error.filename = os.fspath(path)
+            raise
+        finally:
+            remove()

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import typer
 
+from deap_hc._words import counted
 from deap_hc.cli import options
 
 N_TRAIN, N_TEST, N_SHOWN = 1000, 500, 3
@@ -37,8 +38,8 @@ def demo(seed: options.Seed = 0) -> None:
             seconds = time.perf_counter() - start
             score = model.score(data.X[test], data.y[test])
         typer.secho(
-            f"\n{method}: hF {score:.3f}, {len(model)} rules, {model.n_conditions} conditions, "
-            f"{seconds:.1f} s",
+            f"\n{method}: hF {score:.3f}, {counted(len(model), 'rule')}, "
+            f"{counted(model.n_conditions, 'condition')}, {seconds:.1f} s",
             bold=True,
         )
         typer.echo("\n".join(f"  {line}" for line in model.text(N_SHOWN).splitlines()))
@@ -55,7 +56,7 @@ def _waiting(reason: str) -> Iterator[None]:
         typer.echo(f"{reason}...", err=True)
         yield
         return
-    from rich.console import Console
+    from deap_hc._console import ProgressConsole
 
-    with Console(stderr=True).status(reason):
+    with ProgressConsole().status(reason):
         yield

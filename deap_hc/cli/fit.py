@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from deap_hc._words import counted
 from deap_hc.cli import options
 
 
@@ -44,8 +45,9 @@ def fit(
     seconds = time.perf_counter() - start
     model.save(output)
     typer.echo(
-        f"{dataset.name}: {len(dataset.y):,} rows, {dataset.X.shape[1]:,} columns, "
-        f"{len(model.hierarchy):,} classes. {method} learned {len(model):,} rules with "
-        f"{model.n_conditions:,} conditions in {seconds:.1f} s. Saved in {output}.",
+        f"{dataset.name}: {counted(len(dataset.y), 'row')}, "
+        f"{counted(dataset.X.shape[1], 'column')}, {counted(len(model.hierarchy), 'class')}. "
+        f"{method} learned {counted(len(model), 'rule')} with "
+        f"{counted(model.n_conditions, 'condition')} in {seconds:.1f} s. Saved in {output}.",
         err=not output.is_file(),  # the model itself may be going to standard output
     )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from deap_hc._words import counted
 from deap_hc.cli import options
 
 if TYPE_CHECKING:
@@ -53,12 +54,12 @@ def run_and_print(planned: "Study", jobs: int, quiet: bool, scheduler: str | Non
         typer.echo(results)
     if planned.output is not None:
         report = Path(planned.output, REPORT)
-        typer.echo(f"\nRuns: {total:,}, of which {results.n_stored:,} were stored. See {report}")
+        typer.echo(f"\nRuns: {total:,}, of which {results.n_stored:,} already stored. See {report}")
     for warning in results.warnings:
         warnings.warn(warning, stacklevel=1)
     if len(failures):
         first = failures.iloc[0]
         raise ValueError(
-            f"{len(failures):,} of {total:,} runs failed; first {first['method']} on "
+            f"{len(failures):,} of {counted(total, 'run')} failed; first {first['method']} on "
             f"{first['data']}, with {first['error']}"
         )

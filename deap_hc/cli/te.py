@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from deap_hc._words import counted
 from deap_hc.cli import options
 
 app = typer.Typer(help="Classify transposable elements from FASTA.", rich_markup_mode=None)
@@ -40,8 +41,8 @@ def train(
     seconds = time.perf_counter() - start
     model.save(output)
     typer.echo(
-        f"{method} learned {len(model):,} rules for {len(set(data.y))} groups from "
-        f"{len(data.y):,} sequences in {seconds:.1f} s, and saved them in {output}."
+        f"{method} learned {counted(len(model), 'rule')} for {counted(len(set(data.y)), 'group')} "
+        f"from {counted(len(data.y), 'sequence')} in {seconds:.1f} s, and saved them in {output}."
     )
 
 
@@ -74,9 +75,9 @@ def classify(
     if only_unknown and not library:
         raise ValueError("--only-unknown applies to the RepeatMasker library: add --library FILE.")
 
-    from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
+    from deap_hc._console import ProgressConsole
     from deap_hc.loading import load_model
     from deap_hc.te import SequenceModel, bundled_model, classify_fasta
     from deap_hc.te.model import MIN_CONFIDENCE
@@ -86,9 +87,9 @@ def classify(
         raise ValueError(f"{model} was fitted on a table. Make a model with 'deap-hc te train'.")
     with Progress(
         SpinnerColumn(),
-        "{task.completed:,} sequences",
+        "Sequences: {task.completed:,}",
         TimeElapsedColumn(),
-        console=Console(stderr=True),
+        console=ProgressConsole(),
         transient=True,
         redirect_stdout=False,
         disable=quiet or not sys.stderr.isatty() or (output is None and sys.stdout.isatty()),
@@ -104,6 +105,5 @@ def classify(
             progress=lambda n_records: bar.advance(task, n_records),
         )
     if not quiet:
-        typer.echo(
-            f"Classified {tally.total():,} sequences; {tally['Unknown']:,} are Unknown.", err=True
-        )
+        total = counted(tally.total(), "sequence")
+        typer.echo(f"Classified {total}, {tally['Unknown']:,} as Unknown.", err=True)

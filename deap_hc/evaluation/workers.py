@@ -18,6 +18,8 @@ from multiprocess import resource_tracker
 from multiprocess.connection import wait
 from threadpoolctl import threadpool_limits
 
+from deap_hc._interrupts import ctrl_c_kills
+
 Store = dict[int, Any]
 #: A module-level function, and the arguments that it gets after the worker's store.
 Job = tuple[Callable[..., Any], tuple[Any, ...]]
@@ -38,7 +40,8 @@ class Workers:
             for _ in range(n_workers):
                 ours, theirs = context.Pipe()
                 inherited = ([*self._processes, ours], store) if method == "fork" else ([], {})
-                process = context.Process(target=_serve, args=(theirs, *inherited), daemon=True)
+                arguments = (theirs, *inherited, ctrl_c_kills())
+                process = context.Process(target=_serve, args=arguments, daemon=True)
                 with theirs:
                     process.start()
                 self._processes[ours] = process
@@ -111,7 +114,7 @@ def _stop(processes: dict[Any, Any], owner: int) -> None:
 
 @contextmanager
 def _ctrl_c_held(method: str) -> Iterator[None]:
-    """A new process inherits the mask, so Ctrl-C cannot hit it before it can ignore it."""
+    """A new process inherits the mask, so Ctrl-C cannot hit it before it is ready."""
     # Windows has no mask, and a fork server would pass it on to other people's processes too.
     if method == "forkserver" or not hasattr(signal, "pthread_sigmask"):
         yield
@@ -125,8 +128,11 @@ def _ctrl_c_held(method: str) -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(pipe: Any, parents_ends: Sequence[Any], store: Store) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent gets it too, and ends the workers
+def _serve(pipe: Any, parents_ends: Sequence[Any], store: Store, killable: bool) -> None:
+    # The parent gets Ctrl-C too. Either it is killed, or it lives to end the workers.
+    signal.signal(signal.SIGINT, signal.SIG_DFL if killable else signal.SIG_IGN)
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     for end in parents_ends:  # else this process would never see its parent die
         end.close()
     with threadpool_limits(1), suppress(EOFError, ConnectionError):

@@ -19,6 +19,7 @@ from typing import IO, Any
 
 import dill
 
+from deap_hc._interrupts import before_ctrl_c_kills
 from deap_hc.evaluation.shipping import pack
 from deap_hc.experiments.runs import Finished, Run, execute, failed
 from deap_hc.io import Dataset
@@ -46,14 +47,18 @@ def run_locally(
         finally:
             idle.put(worker)
 
-    threads = ThreadPoolExecutor(len(workers))
-    try:
-        for future in as_completed([threads.submit(delegate, *job) for job in jobs]):
-            yield future.result()
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
+    def stop() -> None:
         for worker in workers:
             worker.close()
+
+    threads = ThreadPoolExecutor(len(workers))
+    try:
+        with before_ctrl_c_kills(stop):
+            for future in as_completed([threads.submit(delegate, *job) for job in jobs]):
+                yield future.result()
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        stop()
         threads.shutdown()
 
 

@@ -62,7 +62,7 @@ def test_output_keeps_the_runs(capsys):
     printed(capsys, *args)
     title, rows = printed(capsys, *args, "--repeats", "2")
     assert title == "plants (1 fold, 2 seeds)"
-    assert list(rows)[-1].startswith("Runs: 2, of which 1 were stored. See out")
+    assert list(rows)[-1].startswith("Runs: 2, of which 1 already stored. See out")
 
 
 @pytest.mark.parametrize(

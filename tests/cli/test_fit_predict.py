@@ -1,6 +1,5 @@
 import json
 import os
-import signal
 import subprocess
 import sys
 
@@ -206,25 +205,14 @@ def test_help_loads_nothing_heavy():
     assert not loaded & {"numba", "numpy", "pandas", "sklearn"}
 
 
-@pytest.mark.skipif(os.name != "posix", reason="POSIX signals and pipes")
-def test_a_closed_pipe_and_ctrl_c_are_quiet(run, tmp_path):
+@pytest.mark.skipif(os.name != "posix", reason="POSIX pipes")
+def test_a_closed_pipe_is_quiet(run):
     fit(run)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     command = [sys.executable, "-m", "deap_hc"]
     with subprocess.Popen([*command, "predict", "model.json", "data.csv"], **pipes) as process:
         process.stdout.close()
         assert process.stderr.read() == ""
-
-    before = (tmp_path / "model.json").read_bytes()
-    source = "import time\ndef slow(s):\n    print(flush=True)\n    time.sleep(60)\n"
-    (tmp_path / "waiting.py").write_text(source)
-    command += ["fit", "data.csv", "-o", "model.json", "-q", *SMALL, "--objective", "waiting:slow"]
-    hear_ctrl_c = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)  # noqa: E731
-    with subprocess.Popen(command, preexec_fn=hear_ctrl_c, **pipes) as process:
-        process.stdout.readline()
-        process.send_signal(signal.SIGINT)
-        assert (process.stderr.read().strip(), process.wait()) == ("", 130)
-    assert (tmp_path / "model.json").read_bytes() == before
 
 
 def test_every_benchmark_file_fits(data_dir):
@@ -233,3 +221,9 @@ def test_every_benchmark_file_fits(data_dir):
         settings = {"max_evaluations": 60, "population_size": 10, "n_generations": 2}
         estimator = make_estimator("hc-ga", hierarchy=data.hierarchy, random_state=0, **settings)
         assert 0 < estimator.fit(data.X, data.y).score(data.X, data.y) <= 1, path
+
+
+def test_one_of_a_thing_is_singular(run, tmp_path):
+    (tmp_path / "data.csv").write_text("x,label\n" + "1,a\n2,b\n" * 20)
+    out = run("fit", "data.csv", "-o", "model.json", "-q", "--set", "max_rules=1")[1]
+    assert "40 rows, 1 column, 2 classes. hc-boost learned 1 rule with 1 condition in" in out

@@ -12,7 +12,7 @@ def test_the_quick_example_writes_below_the_working_directory(tmp_path, monkeypa
     main(["study", str(QUICK), "--fold", "1", "-j0"])
     out = capsys.readouterr().out
     assert "Decision tree (max_leaf_nodes=7)" in out
-    assert "Runs: 15, of which 0 were stored" in out
+    assert "Runs: 15, of which 0 already stored" in out
     assert [path.name for path in tmp_path.iterdir()] == ["quick-results"]
     assert "Critical-difference" in (tmp_path / "quick-results/report.html").read_text("utf-8")
 
