@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from deap_hc._types import Bools, Floats, Ints
+from deap_hc._words import counted
 
 MAX_NODES = 50_000
 MAX_DEPTH = 100
@@ -144,7 +145,8 @@ class Hierarchy:
 
     def __repr__(self) -> str:
         shape = "tree" if self.is_tree else "DAG"
-        return f"<Hierarchy: {shape}, {len(self)} nodes, {self.depths.max(initial=0)} levels>"
+        levels = counted(int(self.depths.max(initial=0)), "level")
+        return f"<Hierarchy: {shape}, {counted(len(self), 'node')}, {levels}>"
 
     def index(self, node: str) -> int:
         """Give a node's position in ``nodes``."""

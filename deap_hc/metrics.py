@@ -185,7 +185,8 @@ def pooled_auprc(
     proba = proba[kept]
     nodes, rows = csr_array(true.marks(hierarchy)[true.codes].T)[kept].nonzero()
     thresholds, sizes = np.unique(proba, return_counts=True)
-    hits = np.bincount(np.searchsorted(thresholds, proba[nodes, rows]), minlength=len(sizes))
+    positives = np.sort(proba[nodes, rows])  # searching in order spares the cache
+    hits = np.bincount(thresholds.searchsorted(positives), minlength=len(sizes))
     return float(interpolated_area(hits[::-1], sizes[::-1]))
 
 

@@ -10,7 +10,6 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, issparse
-from sklearn.utils.validation import column_or_1d
 
 from deap_hc._types import Array, Ints
 from deap_hc.hierarchy import Hierarchy, join_path, split_path
@@ -111,6 +110,8 @@ def _as_array(y: Any) -> Array:
     if labels.size == 0:
         raise ValueError("There are no rows: y is empty.")
     if labels.ndim == 2 and labels.shape[1] == 1:
+        from sklearn.utils.validation import column_or_1d  # slow to import
+
         labels = column_or_1d(labels, warn=True)
     return labels
 

@@ -48,6 +48,7 @@ class Histogram(NamedTuple):
 class _Binned(NamedTuple):
     column: int
     codes: Ints
+    rows_below: Ints
     smallest: Floats  # per bin; on a nominal attribute, its category
     largest: Floats
     nominal: bool
@@ -58,7 +59,8 @@ class Grid:
 
     def __init__(self, schema: Schema, X: Floats, max_cuts: int, max_bins: int = MAX_BINS) -> None:
         self.schema = schema
-        n_distinct = np.array([len(_distinct(x)[0]) for x in X.T])
+        # Keeping each column's order until its share of the cuts is known would double the table.
+        n_distinct = np.array([len(_runs(np.sort(x))) - 1 for x in X.T])
         nominal = np.array([column.kind == "nominal" for column in schema.columns])
         max_cuts -= int(n_distinct[nominal].clip(max=MAX_TESTED_CATEGORIES).sum())
         n_bins = min(_fair_share(np.where(nominal, 1, n_distinct), max_cuts), max_bins)
@@ -76,11 +78,10 @@ class Grid:
         ]
         constant = [bool(b.codes.min() == b.codes.max()) for b in binned]
         binned = [binned[i] for i in np.argsort(constant, kind="stable")]
-        counts = [np.bincount(b.codes + 1, minlength=len(b.smallest) + 1)[1:] for b in binned]
         self.attributes = Attributes(
             np.array([b.codes for b in binned]),
-            np.cumsum([0, *(len(n) + 1 for n in counts)]),
-            np.concatenate([np.append(0, n.cumsum()) for n in counts]),
+            np.cumsum([0, *(len(b.rows_below) for b in binned)]),
+            np.concatenate([b.rows_below for b in binned]),
             np.array([b.nominal for b in binned]),
             constant.count(False),
         )
@@ -99,11 +100,11 @@ class Grid:
         codes = np.empty((width, fine.shape[1]), dtype=np.uint8)
         n_bins, edges = np.empty(width, np.int64), np.zeros((width, HISTOGRAM_BINS + 1), np.int64)
         for attribute in range(width):
-            counts = np.diff(rows_below[offsets[attribute] : offsets[attribute + 1]])
-            cuts = np.append(_bin_starts(counts, HISTOGRAM_BINS), len(counts))
+            below = rows_below[offsets[attribute] : offsets[attribute + 1]]
+            cuts = _even_cuts(below, HISTOGRAM_BINS)
             n_bins[attribute], edges[attribute, : len(cuts)] = len(cuts) - 1, cuts
-            merged = np.repeat(np.arange(len(cuts) - 1), np.diff(cuts))
-            codes[attribute] = np.append(merged, HISTOGRAM_BINS)[fine[attribute]]
+            merged = _bin_of_each(cuts, len(below), HISTOGRAM_BINS)  # MISSING reads the last
+            codes[attribute] = merged.take(fine[attribute])
         return Histogram(np.ascontiguousarray(codes.T), n_bins, edges)
 
     def decode(self, genes: Ints) -> list[Condition]:
@@ -123,7 +124,7 @@ class Grid:
         return np.array(rows, dtype=np.int64).reshape(-1, 3)
 
     def _decode(self, attribute: int, start: int, stop: int) -> Condition:
-        column, _, smallest, largest, nominal = self._bins[attribute]
+        column, _, _, smallest, largest, nominal = self._bins[attribute]
         n_bins = len(smallest)
         if nominal:
             negated = bool(start >> (n_bins - 1))
@@ -159,8 +160,12 @@ class Grid:
         return genes
 
 
-def _distinct(x: Floats) -> tuple[Floats, Ints]:
-    return np.unique(x[~np.isnan(x)], return_counts=True)
+def _runs(ordered: Array) -> Ints:
+    """Give where each distinct value of a sorted column starts, and where the known ones end."""
+    known = ordered[: ordered.searchsorted(inf)]
+    changes = np.ones(len(known) + 1, dtype=bool)
+    changes[1:-1] = known[1:] != known[:-1]
+    return np.flatnonzero(changes)
 
 
 def _fair_share(n_distinct: Ints, max_cuts: int) -> int:
@@ -172,28 +177,38 @@ def _fair_share(n_distinct: Ints, max_cuts: int) -> int:
     return max(MIN_BINS, int(shares[short.argmax()] if short.any() else wanted[-1]))
 
 
-def _bin_starts(counts: Ints, n_bins: int) -> Ints:
-    """Group sorted values, given how often each occurs, into bins of about equal size."""
-    if len(counts) <= n_bins:
-        return np.arange(len(counts))
+def _even_cuts(rows_below: Ints, n_bins: int) -> Ints:
+    """Choose among cuts, the first and last included, those that make bins of about equal size."""
+    if len(rows_below) - 1 <= n_bins:
+        return np.arange(len(rows_below))
     # A value that would fill many bins gets one to itself, which leaves the others for the rest.
+    counts = rows_below[1:] - rows_below[:-1]
     by_size = np.sort(counts)[::-1][:n_bins]
-    shares = (counts.sum() - by_size.cumsum() + by_size) // np.arange(n_bins, 0, -1)
+    shares = (rows_below[-1] - by_size.cumsum() + by_size) // np.arange(n_bins, 0, -1)
     counts = np.minimum(counts, shares[(by_size <= shares).argmax()])
-    quantile = (counts.cumsum() - counts) * n_bins // counts.sum()
-    return np.flatnonzero(np.diff(quantile, prepend=-1))
+    return _runs((counts.cumsum() - counts) * n_bins // counts.sum())
+
+
+def _bin_of_each(cuts: Ints, length: int, rest: int) -> Ints:
+    """Give each position its bin among the cuts, and ``rest`` to those past the last cut."""
+    bins = np.full(length, rest, dtype=np.int16)
+    bins[: cuts[-1]] = np.arange(len(cuts) - 1, dtype=np.int16).repeat(cuts[1:] - cuts[:-1])
+    return bins
 
 
 def _bin_numbers(column: int, x: Floats, n_bins: int) -> _Binned:
-    values, counts = _distinct(x)
-    starts = _bin_starts(counts, n_bins)
-    smallest, largest = values[starts], values[np.roll(starts, -1) - 1]
-    codes = np.where(np.isnan(x), MISSING, largest.searchsorted(x)).astype(np.int16)
-    return _Binned(column, codes, smallest, largest, False)
+    order = np.fmin(x, inf).argsort()  # NaN would keep numpy from its vectorised sort
+    ordered = x[order]
+    runs = _runs(ordered)
+    rows_below = runs[_even_cuts(runs, n_bins)]
+    codes = np.empty(len(x), dtype=np.int16)
+    codes[order] = _bin_of_each(rows_below, len(x), MISSING)
+    smallest, largest = ordered[rows_below[:-1]], ordered[rows_below[1:] - 1]
+    return _Binned(column, codes, rows_below, smallest, largest, False)
 
 
 def _bin_categories(column: int, x: Floats) -> list[_Binned]:
-    values, counts = _distinct(x)
+    values, counts = np.unique(x[~np.isnan(x)], return_counts=True)
     common = values[np.argsort(-counts, kind="stable")[:MAX_TESTED_CATEGORIES]]
     attributes = []
     for first in range(0, max(1, len(common)), CATEGORIES_PER_ATTRIBUTE):
@@ -201,5 +216,7 @@ def _bin_categories(column: int, x: Floats) -> list[_Binned]:
         codes = np.where(np.isin(x, listed), listed.searchsorted(x), len(listed))
         codes = np.where(np.isnan(x), MISSING, codes).astype(np.int16)
         categories = np.append(listed, np.nan)
-        attributes.append(_Binned(column, codes, categories, categories, True))
+        counts = np.bincount(codes[codes != MISSING], minlength=len(categories))
+        rows_below = np.append(0, counts.cumsum())
+        attributes.append(_Binned(column, codes, rows_below, categories, categories, True))
     return attributes

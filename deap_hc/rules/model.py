@@ -10,6 +10,7 @@ import pandas as pd
 from pydantic import Field
 
 from deap_hc._types import Array, Bools, Floats, Ints
+from deap_hc._words import counted
 from deap_hc.hierarchy import Hierarchy
 from deap_hc.labels import LabelCodec
 from deap_hc.metrics import hierarchical_f
@@ -83,7 +84,8 @@ class Model(ABC):
         return self.text()
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {len(self)} rules, {self.n_conditions} conditions>"
+        size = f"{counted(len(self), 'rule')}, {counted(self.n_conditions, 'condition')}"
+        return f"<{type(self).__name__}: {size}>"
 
     @property
     def n_conditions(self) -> int:

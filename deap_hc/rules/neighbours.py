@@ -23,6 +23,8 @@ from deap_hc.rules.training import TrainingSet
 
 MAX_INDICATORS = 64
 FAR = 1e150  # squares of this can still be summed
+BATCH = 512  # the queries, or points, that are taken together
+ROUNDING = 1e-6  # more than a distance from dot products can be off, as a share of the lengths
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +48,7 @@ class Neighbours:
         A missing number stands at its column's mean. Two categories that differ are 1 apart; only
         a column's 64 commonest are told apart.
         """
-        from sklearn.metrics import pairwise_distances_argmin
-
-        codes: Ints = self.codes[pairwise_distances_argmin(self._space.embed(X), self._points)]
+        codes: Ints = self.codes[self._search.nearest(self._space.embed(X))]
         return codes
 
     def to_json(self) -> Json:
@@ -63,8 +63,59 @@ class Neighbours:
         return _Space(self.schema, self.X)
 
     @cached_property
-    def _points(self) -> Floats:
-        return self._space.embed(self.X)
+    def _search(self) -> "_Search":
+        return _Search(self._space.embed(self.X))
+
+
+class _Search:
+    """An exact search that skips the points which are too far away along one axis alone.
+
+    The axis is about the first principal one. Trees do not help at hundreds of columns.
+    """
+
+    def __init__(self, points: Floats) -> None:
+        self.points, self.axis = points, np.ones(points.shape[1])
+        for _ in range(3):
+            self.axis = _unit(_unit(points @ self.axis) @ points)
+        self.places = points @ self.axis
+        self.order = self.places.argsort()
+
+    def nearest(self, queries: Floats) -> Ints:
+        """Give the position of each query's nearest point; of several, the first."""
+        if len(queries) <= BATCH:
+            return _nearest(queries, self.points)
+        places = queries @ self.axis
+        found, reach = self._guess(queries, places)
+        alike_together = np.lexsort((places, np.frexp(reach)[1]))
+        for rows in np.array_split(alike_together, len(queries) // BATCH):
+            low, high = (places[rows] - reach[rows]).min(), (places[rows] + reach[rows]).max()
+            near = (self.places >= low) & (self.places <= high)
+            near[found[rows]] = True
+            found[rows] = np.flatnonzero(near)[_nearest(queries[rows], self.points[near])]
+        return found
+
+    def _guess(self, queries: Floats, places: Floats) -> tuple[Ints, Floats]:
+        """Give a point near each query, and how far away a better one can be."""
+        batches = self.places[self.order[BATCH::BATCH]].searchsorted(places)
+        found, reach = np.empty(len(queries), dtype=np.int64), np.empty(len(queries))
+        for batch in np.unique(batches):
+            rows, beside = batches == batch, self.order[BATCH * batch :][:BATCH]
+            asking = queries[rows]
+            found[rows] = beside[_nearest(asking, self.points[beside])]
+            distance = np.linalg.norm(asking - self.points[found[rows]], axis=1)
+            reach[rows] = distance + ROUNDING * (distance + np.linalg.norm(asking, axis=1))
+        return found, reach
+
+
+def _nearest(queries: Floats, points: Floats) -> Ints:
+    from sklearn.metrics import pairwise_distances_argmin  # slow to import
+
+    return np.asarray(pairwise_distances_argmin(queries, points))
+
+
+def _unit(vector: Floats) -> Floats:
+    vector = vector / (np.abs(vector).max(initial=0) or 1)  # so that its squares are finite
+    return np.asarray(vector / (np.linalg.norm(vector) or 1))
 
 
 class _Space:

@@ -13,7 +13,6 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
-from sklearn.utils.validation import check_array
 
 from deap_hc._types import Array, Floats
 
@@ -150,6 +149,10 @@ def _as_table(X: Any) -> Any:
         X[pd.isna(X)] = np.nan
         if X.ndim == 2 and any(isinstance(cell, str) for cell in X.flat):
             return pd.DataFrame(np.where(X == "nan", np.nan, X))  # numpy's NaN among strings
+    if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "iufb":
+        return np.asarray(X, dtype=np.float64)
+    from sklearn.utils.validation import check_array  # slow to import
+
     return check_array(X, dtype=np.float64, ensure_all_finite=False, input_name="X")
 
 

@@ -1,16 +1,15 @@
 """Unordered rules whose votes add up."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import expit, softmax
 
 from deap_hc._jit import kernel, lowest_bit
-from deap_hc._types import Bits, Floats, Ints
+from deap_hc._types import Bits, Bools, Floats, Ints
 from deap_hc.labels import LabelCodec
 from deap_hc.rules.antecedent import Antecedent, AntecedentKinds, read_antecedent, write_antecedent
 from deap_hc.rules.bits import Marks, as_marks, pack_bits
@@ -29,6 +28,7 @@ from deap_hc.rules.schema import Schema
 
 MAX_VOTE = 1e6
 SHORT_START = 12
+VOTES_PER_LINE = 5  # on multi-label data
 
 
 class VotingRules(Model):
@@ -68,10 +68,8 @@ class VotingRules(Model):
 
     def scores(self, matrix: Floats) -> Floats:
         """Add up the votes for encoded rows."""
-        scores = np.tile(self.start, (len(matrix), 1))
-        for rows, covered in self.matcher.blocks(matrix):
-            _add_votes(pack_bits(covered), self._voted, self.votes.data, scores[rows])
-        return scores.round(9)  # votes are decimals, so sums that are equal on paper stay equal
+        blocks = self.matcher.blocks(matrix)
+        return np.concatenate([self._summed_votes(covered) for _, covered in blocks])
 
     def outputs(self, matrix: Floats) -> Floats:
         return probabilities(self.scores(matrix), self.codec)
@@ -87,22 +85,12 @@ class VotingRules(Model):
         Rule 0 is the starting scores. ``effect`` is how far the rule's votes move the log-odds of
         the prediction, to first order; on multi-label data, its mean vote for the labels.
         """
-        matrix = self.schema.encode(X)
-        outputs = self.outputs(matrix)
-        votes = np.vstack([self.start, self.votes.toarray()]).T
-        found = []
-        for rows, covered in self.matcher.blocks(matrix):
-            fired = np.vstack([np.ones(covered.shape[1], dtype=bool), covered]).T
-            effects = np.where(fired, self._contrast(outputs[rows]) @ votes, -np.inf)
-            width = min(fired.sum(axis=1).max(), len(self) + 1 if top is None else top)
-            rules = np.argpartition(-effects, width - 1, axis=1)[:, :width]
-            rules.sort(axis=1)
-            effects = np.take_along_axis(effects, rules, axis=1)
-            order = np.argsort(-effects, axis=1, kind="stable")
-            row, rank = np.nonzero(np.take_along_axis(effects, order, axis=1) > -np.inf)
-            place = row, order[row, rank]
-            found.append((row + rows.start, rules[place], effects[place]))
-        row, rule, effect = map(np.concatenate, zip(*found, strict=True))
+        if top is not None and top < 1:
+            raise ValueError(f"top must be at least 1, or None for all rules, not {top}.")
+        blocks = self.matcher.blocks(self.schema.encode(X))
+        found = [self._strongest(covered, top or len(self) + 1) for _, covered in blocks]
+        outputs, n_lines, rule, effect = map(np.concatenate, zip(*found, strict=True))
+        row = np.arange(len(outputs)).repeat(n_lines)
         return pd.DataFrame(
             {
                 "row": row,
@@ -115,13 +103,20 @@ class VotingRules(Model):
         )
 
     def text(self, max_rules: int | None = None) -> str:
+        """Write the rules, or the first few.
+
+        A multi-label rule's line has its largest votes. The others follow, indented, unless
+        ``max_rules`` asks for an excerpt.
+        """
+        multilabel, whole = self.codec.multilabel, max_rules is None
         votes = sparse_rows(self.votes[: len(self.antecedents[:max_rules])])
+        n_first, size = (VOTES_PER_LINE, abs) if multilabel else (None, float)
         outcomes = [
-            f"{self._listing(vote)}  (support {n})"
+            _listing(self._terms(vote, size), n_first, whole, f"  (support {n})")
             for vote, n in zip(votes, self.support, strict=False)
         ]
-        (start,) = sparse_rows(self.start[None])
-        if self.codec.multilabel:
+        start = self._terms(sparse_rows(self.start[None])[0], float)
+        if multilabel:
             answer = f"the nodes whose logistic, and all of whose ancestors', is {self.threshold}+"
         elif self.hierarchy.depths.max() == 1:
             answer = "the label with the highest sum"
@@ -129,14 +124,14 @@ class VotingRules(Model):
             answer = f"the path with the highest total of (softmax share - {self.threshold})"
         return "\n".join(
             [
-                f"START {self._listing(start, None if max_rules is None else SHORT_START)}",
+                f"START {_listing(start, n_first or (None if whole else SHORT_START), whole)}",
                 *self.numbered(outcomes, max_rules),
                 f"ADD the votes of all rules that hold, and PREDICT {answer}",
             ]
         )
 
     def rule_weights(self) -> Floats:
-        return np.asarray(self.support * (self.votes**2).sum(axis=1))
+        return strength(self.votes, self.support)
 
     def to_json(self) -> Json:
         rules = zip(self.antecedents, sparse_rows(self.votes), self.support.tolist(), strict=True)
@@ -162,31 +157,65 @@ class VotingRules(Model):
     def _voted(self) -> Marks:
         return as_marks(self.votes)
 
-    def _listing(self, votes: SparseRow, most: int | None = None) -> str:
-        codec = self.codec
-        ranked = sorted(zip(*votes, strict=True), key=lambda vote: -vote[1])
-        shown = [
-            f"{codec.describe(output if codec.multilabel else codec.class_nodes[output])} {vote:+}"
-            for output, vote in ranked[:most]
-        ]
-        return ", ".join(shown + ["..."] * (len(shown) < len(ranked))) or "0"
+    def _summed_votes(self, covered: Bools) -> Floats:
+        scores = np.tile(self.start, (covered.shape[1], 1))
+        _add_votes(pack_bits(covered), self._voted, self.votes.data, scores)
+        return scores.round(9)  # votes are decimals, so sums that are equal on paper stay equal
+
+    def _strongest(self, covered: Bools, top: int) -> tuple[Floats, Ints, Ints, Floats]:
+        """Give a block's outputs, each row's number of lines, and each line's rule and effect."""
+        outputs = probabilities(self._summed_votes(covered), self.codec)
+        contrast = self._contrast(outputs)
+        n_lines = np.minimum(1 + covered.sum(axis=0, dtype=np.int32), min(top, len(self) + 1))
+        effects = np.full((len(outputs), n_lines.max()), -np.inf)
+        effects[:, 0] = contrast @ self.start
+        rules = np.zeros(effects.shape, dtype=np.int64)
+        _rank(pack_bits(covered), self._voted, self.votes.data, contrast, rules, effects)
+        filled = effects > -np.inf
+        return outputs, n_lines, rules[filled], effects[filled]
+
+    def _terms(self, votes: SparseRow, size: Callable[[float], float]) -> list[str]:
+        """Write each vote after the name of its class, the largest first."""
+        ranked = sorted(zip(*votes, strict=True), key=lambda vote: -size(vote[1]))
+        return [f"{self._output_names[output]} {vote:+}" for output, vote in ranked]
+
+    @cached_property
+    def _output_names(self) -> list[str]:
+        nodes = range(len(self.hierarchy)) if self.codec.multilabel else self.codec.class_nodes
+        return list(map(self.codec.describe, nodes))
 
     def _contrast(self, outputs: Floats) -> Floats:
         """Give rows x outputs: how the log-odds of each row's prediction follow each score."""
         if self.codec.multilabel:
             ends = self.hierarchy.most_specific(self.members(outputs)).toarray()
             return np.asarray(ends / ends.sum(axis=1, keepdims=True))
-        inside = self.codec.class_marks.T.tocsr()[self.choose(outputs)].toarray()
+        inside = self.codec.class_marks[:, self.choose(outputs)].T.toarray(order="C")
         sides = [(outputs + 1e-300) * side for side in (inside, 1 - inside)]
         ours, theirs = (side / side.sum(axis=1, keepdims=True).clip(min=1e-300) for side in sides)
         return np.asarray(ours - theirs)
 
 
+def strength(votes: Floats | csr_array, support: Ints) -> Floats:
+    """Give how much each rule matters: its support times the sum of its squared votes."""
+    return np.asarray(support * (votes**2).sum(axis=1))
+
+
 def probabilities(scores: Floats, codec: LabelCodec) -> Floats:
     """Turn summed votes, in rows x outputs, into probabilities."""
+    from scipy.special import expit, softmax  # slow to import, and printing does without
+
     if codec.multilabel:
         return codec.hierarchy.cap_by_parents(expit(scores))
     return np.asarray(softmax(scores, axis=1))
+
+
+def _listing(terms: list[str], n_first: int | None, whole: bool, note: str = "") -> str:
+    """Write the first terms and the note on one line and, if ``whole``, the rest below it."""
+    first = terms[:n_first]
+    rest = terms[len(first) :]
+    head = ", ".join(first + [f"and {len(rest):,} more"] * bool(rest)) or "0"
+    below = (", ".join(rest[i : i + VOTES_PER_LINE]) for i in range(0, len(rest), VOTES_PER_LINE))
+    return "\n      ".join([head + note, *(below if whole else ())])
 
 
 @kernel
@@ -200,6 +229,30 @@ def _add_votes(covered: Bits, voted: Marks, votes: Floats, scores: Floats) -> No
                 for vote in range(voted.starts[rule], voted.starts[rule + 1]):
                     scores[row, voted.columns[vote]] += votes[vote]
                 bits &= bits - np.uint64(1)
+
+
+@kernel
+def _rank(
+    covered: Bits, voted: Marks, votes: Floats, contrast: Floats, rules: Ints, effects: Floats
+) -> None:
+    """Insert each rule into ``rules`` and ``effects``, which are rows x places, best first."""
+    n_filled = np.ones(len(effects), dtype=np.int64)
+    for rule in range(len(covered)):
+        for word in range(covered.shape[1]):
+            bits = covered[rule, word]
+            while bits:
+                row, effect = 64 * word + lowest_bit(bits), 0.0
+                bits &= bits - np.uint64(1)
+                for vote in range(voted.starts[rule], voted.starts[rule + 1]):
+                    effect += contrast[row, voted.columns[vote]] * votes[vote]
+                if effect > effects[row, -1]:
+                    place = min(n_filled[row], effects.shape[1] - 1)
+                    n_filled[row] += 1
+                    while place and effects[row, place - 1] < effect:
+                        effects[row, place] = effects[row, place - 1]
+                        rules[row, place] = rules[row, place - 1]
+                        place -= 1
+                    effects[row, place], rules[row, place] = effect, rule + 1
 
 
 class _VotingRule(Document):
