@@ -1,11 +1,12 @@
 """Simulated transposable elements, for examples that must run without a download."""
 
 import numpy as np
+import pandas as pd
 
 from deap_hc._types import Array, Floats
 from deap_hc.hierarchy import Hierarchy
 from deap_hc.io import Dataset
-from deap_hc.te.transformer import KmerTransformer
+from deap_hc.te.kmers import KMERS, count_kmers
 from deap_hc.te.wicker import NAMES
 
 # Label -> (share of the rows, typical length). As in PGSB, two labels end at an inner node.
@@ -56,7 +57,7 @@ def make_transposons(n_samples: int = 1000, *, random_state: int | None = 0) -> 
     """
     sequences, labels = make_sequences(n_samples, random_state=random_state)
     return Dataset(
-        X=KmerTransformer().transform(sequences),
+        X=pd.DataFrame(count_kmers(list(sequences)), columns=list(KMERS)),
         y=labels,
         hierarchy=Hierarchy.from_paths(_GROUPS, names=NAMES),
         name="simulated transposons",

@@ -12,17 +12,20 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, StrMethodFormatter
 from scipy import stats
 
+from deap_hc._words import counted
 from deap_hc.experiments.results import Results
 from deap_hc.experiments.tables import label
 
 _INK = "#1f5fa8"
-_MARKERS = "os^Dv<>Ph"
+_MARKERS = "os^Dv<>Ph*"
+_MOST_NAMED = 10
 _MOST_POINTS = 2000
 _STYLE = {
     "text.parse_math": False,  # a name with dollar signs stays text
     "axes.spines.top": False,
     "axes.spines.right": False,
     "font.size": 9,
+    "axes.titlesize": 9,
 }
 
 
@@ -39,34 +42,46 @@ def embedded(draw: Callable[..., Figure], *args: Any) -> dict[str, Any]:
 def score_against_size(results: Results, data: str) -> Figure:
     """Plot each method's score against its rules. One without rules is a horizontal line."""
     means = results.mean.loc[data].dropna(subset=results.metric)
-    figure = Figure(figsize=(5.5, 3.6))
+    scores, rules = means[results.metric], means["rules"].clip(lower=1)
+    named = _worth_naming(scores, rules)
+    figure = Figure(figsize=(6, 3.8))
     axes = figure.subplots()
-    handles = []
-    for i, (score, rules) in enumerate(means[[results.metric, "rules"]].to_numpy()):
-        color, marker = f"C{i % 10}", _MARKERS[i // 10 % len(_MARKERS)]
-        if pd.isna(rules):
-            handles.append(axes.axhline(score, color=color, linestyle="--", linewidth=1))
-        else:
-            handles += axes.plot(max(rules, 1), score, marker, color=color, alpha=0.85)
+    handles, labels = [], [f" {name}" for name in named]  # a legend hides a leading underscore
+    for i, name in enumerate(named):
+        color, marker = f"C{i % 10}", _MARKERS[i % len(_MARKERS)]
+        if pd.isna(rules[name]):
+            handles.append(axes.axhline(scores[name], color=color, linestyle="--", linewidth=1))
+        else:  # hollow, so that methods that tie all show
+            handles += axes.plot(rules[name], scores[name], marker, color=color, mfc="none", ms=8)
+    if len(others := scores.index.difference(named)):
+        handles += axes.plot(rules[others], scores[others], ".", color="0.65", zorder=1)
+        labels.append(f" {counted(len(others), 'other')}, which a named one matches or beats")
+    margin = max(1.3, (10 * rules.min() / rules.max()) ** 0.5)  # the axis spans at least tenfold
     axes.set(xscale="log", xlabel="Rules (log scale)", ylabel=label(results.metric))
-    axes.set_xlim(max(means["rules"].min(), 1) / 3.2, max(means["rules"].max(), 1) * 3.2)
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+    axes.set_xlim(rules.min() / margin, rules.max() * margin)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axes.minorticks_off()
     axes.margins(y=0.1)
     axes.grid(alpha=0.25)
-    below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.16), "ncols": 3, "fontsize": 7}
-    beside = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
-    place: dict[str, Any] = below if len(means) > 16 else beside
-    axes.legend(handles, [f" {name}" for name in means.index], frameon=False, **place)
+    axes.legend(handles, labels, frameon=False, loc="upper left", bbox_to_anchor=(1.01, 1))
     return figure
+
+
+def _worth_naming(scores: pd.Series, rules: pd.Series) -> list[str]:
+    """Of many methods, give those without rules, and those that beat all that are no larger."""
+    if len(scores) <= _MOST_NAMED:
+        return list(scores.index)
+    sized = pd.DataFrame({"rules": rules, "loss": -scores}).dropna()
+    loss = sized.sort_values(["rules", "loss"])["loss"]
+    return [*loss.cummin().drop_duplicates().index, *scores.index[rules.isna()]]
 
 
 def critical_differences(ranks: pd.Series, pairs: pd.DataFrame, alpha: float) -> Figure:
     """Draw the mean ranks, with a bar over each group that the tests cannot tell apart."""
     from scikit_posthocs import critical_difference_diagram
 
-    figure = Figure(figsize=(5.5, 0.8 + 0.16 * len(ranks)))
+    figure = Figure(figsize=(5.5 if len(ranks) < 20 else 8, 0.8 + 0.16 * len(ranks)))
     axes = figure.subplots()
     critical_difference_diagram(
         ranks,
@@ -82,8 +97,8 @@ def critical_differences(ranks: pd.Series, pairs: pd.DataFrame, alpha: float) ->
     )
     axes.spines["top"].set_visible(True)
     axes.set_xlim(min(axes.get_xlim()[0], 1), max(axes.get_xlim()[1], len(ranks)))
-    ticks = MaxNLocator(integer=True).tick_values(1, len(ranks))
-    axes.set_xticks([tick for tick in ticks if 1 <= tick <= len(ranks)])
+    ticks = MaxNLocator(integer=True, steps=[1, 2, 5, 10]).tick_values(1, len(ranks))
+    axes.set_xticks([1, *(tick for tick in ticks if 1 < tick <= len(ranks))])
     return figure
 
 
@@ -93,16 +108,17 @@ def objective_plots(values: pd.DataFrame) -> Figure:
     pairs = list(combinations(values, 2))
     n_panels = values.shape[1] + len(pairs)
     n_rows = -(-n_panels // 3)
-    figure = Figure(figsize=(8.4, 2.7 * n_rows - 0.5))
-    figure.subplots_adjust(wspace=0.4, hspace=0.45)
+    figure = Figure(figsize=(10.5, 3 * n_rows - 0.5))
+    figure.subplots_adjust(wspace=0.45, hspace=0.55)
     panels = (figure.add_subplot(n_rows, 3, i + 1) for i in range(n_panels))
     dots: dict[str, Any] = {"marker": ".", "linestyle": "", "color": _INK, "alpha": 0.5}
     for name, axes in zip(values, panels, strict=False):
         normal, ordered = stats.probplot(values[name], fit=False)
         axes.plot(normal, ordered, **dots)
+        axes.set_ylim(axes.get_ylim())  # the line would stretch it to values that cannot occur
         axes.plot(normal, ordered.mean() + ordered.std() * normal, color="0.3", linewidth=0.8)
-        axes.set(xlabel="Normal quantile", ylabel=name)
+        axes.set(xlabel="Normal quantile", ylabel=name, title=f"Q-Q plot of {name}")
     for (first, second), axes in zip(pairs, panels, strict=True):
         axes.plot(values[first], values[second], **dots)
-        axes.set(xlabel=first, ylabel=second)
+        axes.set(xlabel=first, ylabel=second, title=f"{second} against {first}")
     return figure

@@ -11,9 +11,9 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
-from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from deap_hc._console import ProgressConsole
 from deap_hc.experiments.cluster import run_on_cluster
 from deap_hc.experiments.fingerprints import data_fingerprint, describe, digest
 from deap_hc.experiments.folds import DEFAULT_FOLDS, with_folds
@@ -209,7 +209,7 @@ def check_distinct(kind: str, values: Sequence[Any]) -> None:
 
 class _Progress(Progress):
     def __init__(self, stored: int, missing: int, verbose: bool) -> None:
-        console = Console(stderr=True, quiet=not verbose, markup=False, emoji=False)
+        console = ProgressConsole(quiet=not verbose, markup=False, emoji=False)
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         super().__init__(*columns, console=console, disable=not verbose, redirect_stdout=False)
         self._task = self.add_task("Runs", total=stored + missing, completed=stored)

@@ -67,11 +67,10 @@ def load_study(path: str | os.PathLike[str]) -> Study:
     """
     path = Path(path)
     folder = path.resolve().parent
-    text = read_text(path)
     if str(folder) not in sys.path:
         sys.path.append(str(folder))  # last, so that a stray file cannot hide an installed module
     with _located(str(path)):
-        file = _File.model_validate(tomllib.loads(text))
+        file = _File.model_validate(tomllib.loads(read_text(path)))
         methods: list[tuple[str, Any]] = []
         datasets: list[Dataset] = []
         for number, method in enumerate(file.methods, 1):

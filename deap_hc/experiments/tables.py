@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from deap_hc.experiments.results import POOLED, SCORES, SIZES, TIMES, Results
@@ -46,6 +47,8 @@ class Table:
         The numbers in full, for CSV. Its index holds the names.
     shown : DataFrame
         The same rows, as text for a reader.
+    best : frozenset
+        The row and column, in ``shown``, of each cell that the page sets in bold.
     """
 
     name: str
@@ -53,6 +56,7 @@ class Table:
     note: str
     values: pd.DataFrame
     shown: pd.DataFrame
+    best: frozenset[tuple[int, int]] = frozenset()
 
     @property
     def n_names(self) -> int:
@@ -119,13 +123,20 @@ def overview(results: Results) -> Table:
     scores = results.scores
     shown = _cells(results, [results.metric])[results.metric].unstack()
     shown = shown.loc[scores.index, scores.columns]
+    numbers = scores
     if len(scores) > 1:
-        means = scores.mean(skipna=False).map("{:.3f}".format).replace("nan", NOT_MEASURED)
-        shown = pd.concat([shown, means.to_frame("Mean").T]).rename_axis("data")
+        means = scores.mean(skipna=False).to_frame("Mean").T
+        numbers = pd.concat([scores, means])
+        shown = pd.concat([shown, means.map("{:.3f}".format).replace("nan", NOT_MEASURED)])
+        shown = shown.rename_axis("data")
+    numbers = numbers.round(3)  # as shown
+    is_best = numbers.eq(numbers.max(axis=1), axis=0) & (scores.shape[1] > 1)
     if scores.shape[1] > len(scores):
-        scores, shown = scores.T, shown.T
+        scores, shown, is_best = scores.T, shown.T, is_best.T
+    best = frozenset((row, column) for row, column in np.argwhere(is_best.to_numpy()).tolist())
     title = f"{label(results.metric)} at a glance"
-    return Table("overview", title, "The measure that the tests compare.", scores, shown)
+    note = "The measure that the tests compare." + " The best method is in bold." * bool(best)
+    return Table("overview", title, note, scores, shown, best)
 
 
 def summary_text(results: Results) -> str:

@@ -3,11 +3,12 @@
 import numpy as np
 
 from deap_hc._random import draw_seed
-from deap_hc._types import Bits, Bools, Floats
+from deap_hc._types import Bools, Floats
 from deap_hc.gep.genome import Genomes
 from deap_hc.gep.interpreter import Goal, measure_size, score
 from deap_hc.gep.objectives import FormulaStats
 from deap_hc.gep.tuning import fit_weights
+from deap_hc.rules.bits import pack_bits
 
 # With n balanced rows, the squared weights cost RIDGE / n**2, a gene GENE_PRICE / n**0.5 and a
 # function FUNCTION_PRICE / n: few rows call for many small weights, and many for a few sharp ones.
@@ -38,7 +39,7 @@ class Task:
         if not (self.n_positive and self.n_negative):
             raise ValueError("A rule needs rows of its class, and rows of another.")
         self._goal = _goal(self.positive)
-        self._positive_bits = _pack(self.positive[None])
+        self._positive_bits = pack_bits(self.positive[None])
 
     def measure(self, genomes: Genomes) -> FormulaStats:
         """Score a population on all rows."""
@@ -47,7 +48,7 @@ class Task:
         n_genes, n_functions = measure_size(symbols, weights)
         loss += goal.ridge * np.square(weights[:, :-1], dtype=float).sum(axis=1)
         loss += goal.gene_price * n_genes + goal.function_price * n_functions
-        covered = _pack(fires)
+        covered = pack_bits(fires)
         hits = covered & self._positive_bits
         tp, n_covered = (np.bitwise_count(b).sum(axis=1, dtype=np.int64) for b in (hits, covered))
         length = np.maximum(2 * (n_genes + n_functions) - 1, 1)
@@ -97,9 +98,3 @@ def _goal(positive: Bools) -> Goal:
         float(GENE_PRICE / n_balanced**0.5),
         float(FUNCTION_PRICE / n_balanced),
     )
-
-
-def _pack(marks: Bools) -> Bits:
-    packed = np.zeros((len(marks), -(-marks.shape[1] // 64) * 8), np.uint8)
-    packed[:, : -(-marks.shape[1] // 8)] = np.packbits(marks, axis=1)
-    return packed.view(np.uint64)

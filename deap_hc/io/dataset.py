@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from deap_hc._types import Array, Ints
+from deap_hc._words import counted
 from deap_hc.hierarchy import Hierarchy
 from deap_hc.io.targets import join_label, split_label
 
@@ -53,4 +54,5 @@ class Dataset:
         return np.asarray(np.array(typed, dtype=object)[codes])
 
     def __repr__(self) -> str:
-        return f"Dataset({self.name!r}, {len(self.X):,} rows, {self.X.shape[1]:,} columns)"
+        n_rows, n_columns = self.X.shape
+        return f"Dataset({self.name!r}, {counted(n_rows, 'row')}, {counted(n_columns, 'column')})"

@@ -16,6 +16,7 @@ from deap_hc.io.targets import declared_hierarchy, guess_sep, read_labels
 
 #: From this many rows on, a column in which no text repeats is taken to name the rows.
 MIN_ROWS_FOR_IDS = 30
+_LABEL_NAMES = ("label", "labels", "class", "target")
 
 
 @dataclass
@@ -55,11 +56,8 @@ class Plan:
         names = [name for name in table.positions if name in needed]
         numeric, typed = read_columns(table, names, text, decimal)
         if is_first:
-            if guesses_target and _never_repeats(typed[self.targets[0]]):
-                raise ValueError(
-                    f"The last column, {self.targets[0]!r}, differs in every row, so it holds no "
-                    "classes. Name the label column (--target)."
-                )
+            if guesses_target:
+                self._check_guess(typed[self.targets[0]])
             self._settle(table, typed)
         for name in typed.keys() & table.nominal.keys():
             self._check_declared(table, name, typed[name])
@@ -90,9 +88,7 @@ class Plan:
         if self.id_column:
             self.id_column = table.find(self.id_column)
         aside = ignored | {self.id_column}
-        last = sorted(
-            table.positions.keys() - aside - table.unused, key=table.positions.__getitem__
-        )[-1:]
+        last = [name for name in self.first if name not in aside and name not in table.unused][-1:]
         if len(table.targets) > 1 and not self.targets:
             raise ValueError(f"Line {table.line}: the header has several targets. Name one.")
         self.targets = [*map(table.find, self.targets)] or table.targets or last
@@ -107,13 +103,21 @@ class Plan:
             )
         self.nominal = [name for name in self.features if name in nominal]
 
+    def _check_guess(self, last: Text) -> None:
+        """The last column is taken for the labels, unless the table speaks against it."""
+        name, fix = self.targets[0], "Name the label column (--target)."
+        rivals = [other for other in self.features if fold(other) in _LABEL_NAMES]
+        if rivals and fold(name) not in _LABEL_NAMES:
+            raise ValueError(f"The labels may be {rivals[0]!r} or the last column, {name!r}. {fix}")
+        if _never_repeats(last):
+            raise ValueError(
+                f"The last column, {name!r}, differs in every row, so it holds no classes. {fix}"
+            )
+
     def _settle(self, table: Table, typed: dict[str, Text]) -> None:
         for name in [name for name in self.features if name in typed]:
-            if (
-                name not in self.nominal
-                and not table.nominal.get(name)
-                and _never_repeats(typed[name])
-            ):
+            is_nominal = name in self.nominal or table.nominal.get(name)
+            if not is_nominal and _never_repeats(typed[name]):
                 warnings.warn(
                     f"{name!r} differs in every row, so it is not learned from.", stacklevel=4
                 )

@@ -1,6 +1,7 @@
 """From files to a Dataset."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def read_dataset(
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> Dataset:
-    """Read an ARFF (Clus or Weka), KEEL, CSV or TSV file, gzipped or not.
+    """Read an ARFF (Clus or Weka), KEEL, CSV or TSV file, compressed or not.
 
     Parameters
     ----------
@@ -34,7 +35,7 @@ def read_dataset(
         Several files are read as one data set, with the column types of the first.
     target : str or list of str, optional
         The label column, or one column per level from the top down. By default it is the
-        declared one, else the last.
+        declared one, else the last, unless another is called ``label``, ``class`` or ``target``.
     sep : str, optional
         What separates levels in the label column, if neither ``"/"`` nor ``" > "``.
     hierarchy : Hierarchy or path, optional
@@ -65,7 +66,7 @@ def read_dataset(
     for each in paths:
         with naming(each):
             parts.append(plan.read(open_table(each, encoding), decimal))
-    return plan.join(parts, Path(Path(paths[0]).name.removesuffix(".gz")).stem)
+    return plan.join(parts, Path(re.sub(r"\.(gz|bz2|xz)$", "", os.fspath(paths[0]))).stem)
 
 
 def open_table(path: FilePath, encoding: str | None) -> Table:

@@ -12,6 +12,7 @@ from itertools import islice
 
 import pandas as pd
 
+from deap_hc._words import counted
 from deap_hc.io.numbers import MISSING
 from deap_hc.rules.schema import MAX_COLUMNS
 
@@ -139,7 +140,7 @@ class Table:
         for line, cells in self.records():
             if len(cells) < needed or "".join(cells[needed:]).strip():
                 raise ValueError(
-                    f"Line {line} has {len(cells)} cells, but {needed} columns are named."
+                    f"Line {line} has {counted(len(cells), 'cell')}, but the header names {needed}."
                 )
             for position in unnamed:
                 if cells[position].strip():

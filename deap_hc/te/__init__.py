@@ -1,7 +1,8 @@
 """Transposable elements: k-mer features, the Wicker taxonomy, and FASTA in and out."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from deap_hc._lazy import on_first_use
 
 if TYPE_CHECKING:
     from deap_hc.te.aliases import find_label
@@ -25,21 +26,14 @@ __all__ = [
     "train",
 ]
 
-_MODULES = {
-    "WICKER": "wicker",
-    "KmerTransformer": "transformer",
-    "SequenceModel": "model",
-    "bundled_model": "model",
-    "classify_fasta": "classify",
-    "find_label": "aliases",
-    "read_fasta": "fasta",
-    "read_library": "library",
-    "train": "training",
-}
-
-
-def __getattr__(name: str) -> Any:
-    """Import on first use, so that the taxonomy alone loads quickly."""
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+__getattr__ = on_first_use(
+    __name__,
+    aliases="find_label",
+    classify="classify_fasta",
+    fasta="read_fasta",
+    library="read_library",
+    model="SequenceModel bundled_model",
+    training="train",
+    transformer="KmerTransformer",
+    wicker="WICKER",
+)

@@ -4,8 +4,8 @@ import gzip
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import pandas as pd
@@ -14,10 +14,9 @@ from deap_hc._files import atomic_write
 from deap_hc.io import write_table
 from deap_hc.io.text import FilePath
 from deap_hc.te.aliases import UNKNOWN, find_label, label_of, repeatmasker_label
-from deap_hc.te.fasta import PROTEIN, TOO_LONG, Record, batches, read_fasta
+from deap_hc.te.fasta import LINE, PROTEIN, TOO_LONG, Record, Remainder, batches, read_pieces
 from deap_hc.te.model import MIN_CONFIDENCE, SequenceModel, bundled_model
 
-_LINE = 60
 _HEADER = re.compile(r"\s*(?P<name>[^\s#]*)(?:\s*#(?P<label>\S*))?(?P<rest>.*)")
 
 
@@ -58,28 +57,23 @@ def classify_fasta(
     classifier = model or bundled_model()
     tally: Counter[str] = Counter()
 
-    def tables() -> Iterator[pd.DataFrame]:
+    def tables(fasta: Any) -> Iterator[pd.DataFrame]:
         misfits = _Misfits(path)
-        for batch in batches(read_fasta(path)):
-            table = classifier.classify([record.sequence for record in batch], min_confidence)
-            table.insert(0, "id", [record.id for record in batch])
+        for batch in batches(read_pieces(path)):
+            records = [piece for piece in batch if isinstance(piece, Record)]
+            table = classifier.classify([record.sequence for record in records], min_confidence)
+            table.insert(0, "id", [record.id for record in records])
             misfits.add(table)
             tally.update(table["prediction"])
-            if library:
-                pairs = zip(batch, table["code"], strict=True)
-                fasta.write("".join(_entry(*pair, only_unknown) for pair in pairs).encode())
+            if fasta:
+                fasta.write("".join(_library_lines(batch, table["code"], only_unknown)).encode())
             if progress:
-                progress(len(batch))
+                progress(len(records))
             yield table.round({"confidence": 3})
         misfits.report(tally.total())
 
-    fasta: Any
-    with ExitStack() as stack:
-        if library:
-            fasta = stack.enter_context(atomic_write(library, binary=True))
-            if str(library).lower().endswith(".gz"):
-                fasta = stack.enter_context(gzip.GzipFile("", "wb", 6, fasta))
-        write_table(tables(), output, sep="\t")
+    with _library_file(library) if library else nullcontext() as fasta:
+        write_table(tables(fasta), output, sep="\t")
     return tally
 
 
@@ -108,14 +102,33 @@ class _Misfits:
             warnings.warn(f"{message} Such records are {UNKNOWN}.", stacklevel=4)
 
 
-def _entry(record: Record, node: str, only_unknown: bool) -> str:
-    """Write one record of a RepeatMasker library."""
+@contextmanager
+def _library_file(path: FilePath) -> Iterator[Any]:
+    is_packed = str(path).lower().endswith(".gz")
+    with (
+        atomic_write(path, binary=True) as file,
+        gzip.GzipFile("", "wb", 6, file) if is_packed else nullcontext(file) as stream,
+    ):
+        yield stream
+
+
+def _library_lines(
+    batch: list[Record | Remainder], codes: Iterable[str], only_unknown: bool
+) -> Iterator[str]:
+    """Write a batch for a RepeatMasker library; ``codes`` has a call for each record."""
+    nodes = iter(codes)
+    for piece in batch:
+        if isinstance(piece, Record):
+            yield _header(piece, next(nodes), only_unknown)
+        for start in range(0, len(piece.sequence), LINE):
+            yield f"{piece.sequence[start : start + LINE]}\n"
+
+
+def _header(record: Record, node: str, only_unknown: bool) -> str:
     name, written, rest = _HEADER.findall(record.header)[0]
     label = repeatmasker_label(node)
     if only_unknown and not re.match(r"(?i)unknown|unclassified|unspecified|$", written):
         label = written
     elif only_unknown and (known := find_label(label_of(record.header))):
         label = repeatmasker_label(known)
-    bases = "".join(record.sequence.split())
-    lines = (f"{bases[start : start + _LINE]}\n" for start in range(0, len(bases), _LINE))
-    return f">{name}#{label}{rest}\n{''.join(lines)}"
+    return f">{name}#{label}{rest}\n"

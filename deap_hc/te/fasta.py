@@ -1,22 +1,19 @@
 """FASTA files as a stream of records."""
 
-import codecs
 import io
-import locale
-import os
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from functools import partial
+from typing import IO, NamedTuple, TypeVar
 
-import dnaio
-from xopen import xopen
-
-from deap_hc.io.text import FilePath, naming
+from deap_hc.io.text import UNICODE, FilePath, encoding_of, naming, open_bytes
 
 #: A longer record is left unclassified: the longest element in PGSB or REPBASE has 54 kb.
 MAX_ELEMENT = 100_000
-#: A longer record stops the reading, before it fills the memory.
-MAX_RECORD = 2_000_000
+#: Letters in a line of the FASTA that we write.
+LINE = 60
+#: A longer record is read in pieces of this size, so that a chromosome does not fill the memory.
+PIECE = 20_000 * LINE
 MIN_BASES = 40
 
 PROTEIN = "looks like protein, not DNA"
@@ -28,7 +25,7 @@ _TO_DNA = bytes.maketrans(b"Uu", b"Tt")
 
 
 class Record(NamedTuple):
-    """One FASTA entry: its header without the ``>``, and its sequence as written."""
+    """One FASTA entry: its header without the ``>``, and its sequence without spaces."""
 
     header: str
     sequence: str
@@ -39,24 +36,35 @@ class Record(NamedTuple):
         return (self.header.split(maxsplit=1) or [""])[0]
 
 
+class Remainder(NamedTuple):
+    """A further piece of the last record's sequence."""
+
+    sequence: str
+
+
+Piece = TypeVar("Piece", bound=Record | Remainder)
+
+
 def read_fasta(path: FilePath) -> Iterator[Record]:
     """Give the records of a FASTA file, plain or compressed, one at a time."""
-    with naming(path):
-        try:
-            with xopen(os.path.expanduser(path), "rb", threads=0) as file:
-                yield from _records(file)
-        except dnaio.FastaFormatError as error:
-            raise ValueError(
-                f"This is not FASTA: line {(error.line or 0) + 1} should be a header that starts "
-                "with '>'."
-            ) from None
-        except Exception as error:  # each decompressor has an error class of its own
-            if isinstance(error, ValueError) or getattr(error, "errno", None):
-                raise
-            raise ValueError(f"The compressed file is damaged: {error}.") from None
+    header, parts = "", list[str]()
+    for piece in read_pieces(path):
+        if isinstance(piece, Record):
+            if parts:
+                yield Record(header, "".join(parts))
+            header, parts = piece.header, []
+        parts.append(piece.sequence)
+    yield Record(header, "".join(parts))
 
 
-def batches(records: Iterable[Record], size: int = 1000) -> Iterator[list[Record]]:
+def read_pieces(path: FilePath) -> Iterator[Record | Remainder]:
+    """Read FASTA in bounded memory: a record stops at ``PIECE`` letters, and remainders follow."""
+    with naming(path), open_bytes(path) as file:
+        source = io.BufferedReader(file)
+        yield from _pieces(io.TextIOWrapper(source, encoding_of(source.peek(), UNICODE), "replace"))
+
+
+def batches(records: Iterable[Piece], size: int = 1000) -> Iterator[list[Piece]]:
     """Group records, with at most ``size`` records and about ``size`` x 2 kb in a group."""
     batch, n_bases = [], 0
     for record in records:
@@ -79,44 +87,40 @@ def screen(sequence: str) -> tuple[str, str]:
     # These letters are no IUPAC code of DNA, and a third of a typical protein.
     if len(others) - len(others.translate(None, b"EFILPQefilpq")) > 0.1 * len(dna):
         return "", PROTEIN
-    if len(dna) > MAX_ELEMENT:
+    if len(dna) > MAX_ELEMENT or len(sequence) >= PIECE:
         return "", TOO_LONG
     return ("", TOO_SHORT) if len(dna) - len(others) < MIN_BASES else (dna.decode(), "")
 
 
-def _records(file: Any) -> Iterator[Record]:
-    text: Any = _Text(file)
-    reader: Any = dnaio.FastaReader(text, sequence_class=lambda *fields: Record(*fields[:2]))
-    for record in reader:
-        if stray := re.search(r"[^A-Za-z0-9 \t.*?-]", record.sequence):
+def _pieces(text: IO[str]) -> Iterator[Record | Remainder]:
+    record, is_cut = None, False
+    lines, size = list[str](), 0
+    for number, line in enumerate(map(str.strip, iter(partial(text.readline, PIECE), "")), 1):
+        if line.startswith(">"):
+            if record:
+                yield _piece(record, "".join(lines), is_cut)
+            record, is_cut, lines, size = Record(line[1:], ""), False, [], 0
+        elif not line or line.startswith(("#", ";")):
+            continue
+        elif not record:
             raise ValueError(
-                f"The sequence of {record.id[:60]!r} holds {stray[0]!r}, so this is not FASTA. "
-                "A header must start its own line."
+                f"This is not FASTA: line {number} should be a header that starts with '>'."
             )
-        yield record
-    if not reader.number_of_records:
+        else:
+            lines.append(line := "".join(line.split()))
+            if (size := size + len(line)) > PIECE:
+                letters = "".join(lines)
+                yield _piece(record, letters[:PIECE], is_cut)
+                is_cut, lines, size = True, [letters[PIECE:]], size - PIECE
+    if not record:
         raise ValueError("This is not FASTA: it holds no sequence.")
+    yield _piece(record, "".join(lines), is_cut)
 
 
-class _Text(io.RawIOBase):
-    """Hands dnaio text in the one encoding that it reads, and stops at an overlong record."""
-
-    def __init__(self, file: Any) -> None:
-        source = io.BufferedReader(file)
-        wide = source.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        self._text = io.TextIOWrapper(source, "utf-16" if wide else "utf-8-sig", "replace")
-        self._record_size = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def read(self, size: int = -1, /) -> bytes:
-        text = self._text.read(size)
-        header = text.rfind(">")
-        self._record_size = self._record_size + len(text) if header < 0 else len(text) - header
-        if self._record_size > MAX_RECORD:
-            raise ValueError(
-                f"A sequence has over {MAX_RECORD:,} bases: it looks like a whole chromosome. "
-                "Give one transposable element per record, such as a RepeatModeler library."
-            )
-        return text.encode(locale.getpreferredencoding(False), "replace")
+def _piece(record: Record, letters: str, is_remainder: bool) -> Record | Remainder:
+    if stray := re.search(r"[^A-Za-z0-9.*?-]", letters):
+        raise ValueError(
+            f"The sequence of {record.id[:60]!r} holds {stray[0]!r}, so this is not FASTA. "
+            "A header must start its own line."
+        )
+    return Remainder(letters) if is_remainder else Record(record.header, letters)

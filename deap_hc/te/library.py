@@ -14,7 +14,7 @@ from deap_hc.hierarchy import Hierarchy
 from deap_hc.io import Dataset
 from deap_hc.io.text import FilePath
 from deap_hc.te.aliases import find_label, label_of
-from deap_hc.te.fasta import batches, read_fasta, screen
+from deap_hc.te.fasta import Record, batches, read_pieces, screen
 from deap_hc.te.kmers import KMERS, count_kmers
 from deap_hc.te.wicker import NAMES
 
@@ -31,7 +31,8 @@ def read_library(paths: FilePath | Iterable[FilePath]) -> Dataset:
     node_of = cache(find_label)
     counts, ids, labels = [], [], []
     left_out: Counter[str] = Counter()
-    for batch in batches(record for path in files for record in read_fasta(path)):
+    pieces = (piece for path in files for piece in read_pieces(path))
+    for batch in batches(piece for piece in pieces if isinstance(piece, Record)):
         sequences = []
         for record in batch:
             label, (dna, problem) = label_of(record.header), screen(record.sequence)

@@ -1,5 +1,6 @@
 """Rules that take DNA sequences, read either strand alike, and may abstain."""
 
+from collections.abc import Callable
 from functools import cached_property
 from importlib.resources import as_file, files
 from typing import Any, Self
@@ -8,24 +9,20 @@ import numpy as np
 import pandas as pd
 
 from deap_hc._types import Floats, Ints
-from deap_hc.gep import BalancedList
-from deap_hc.rules import Column, Conjunction, DecisionList, Model, Schema, VotingRules
+from deap_hc.rules import Column, Conjunction, Model, Schema, VotingRules
 from deap_hc.rules.antecedent import AntecedentKinds
 from deap_hc.rules.documents import Document, Json, parse, read_document, require
 from deap_hc.te.aliases import UNKNOWN, full_name
 from deap_hc.te.fasta import screen
 from deap_hc.te.features import either_strand_table
+from deap_hc.te.inputs import as_counts, as_sequences
 from deap_hc.te.kmers import KMERS, count_kmers, orient
 from deap_hc.te.scoring import score_calls
-from deap_hc.te.transformer import as_counts, as_sequences
 from deap_hc.te.wicker import WICKER
 
 MIN_CONFIDENCE = 0.7
 N_MAIN_RULES = 3
 LIKE_BACKGROUND = "resembles random DNA or a simple repeat"
-_RULE_KINDS: dict[str, type[Model]] = {
-    model.kind: model for model in (DecisionList, VotingRules, BalancedList)
-}
 
 
 class _CountSchema(Schema):
@@ -129,11 +126,14 @@ class SequenceModel(Model):
         return {"kind": self.kind, "rules": self.rules.to_json()}
 
     @classmethod
-    def from_json(cls, data: Json, kinds: AntecedentKinds) -> Self:
-        stored = parse(_SequenceDocument, data).rules
-        kind = str(stored.get("kind"))
-        require(kind in _RULE_KINDS, f"its rules are of the unknown kind {kind!r}")
-        rules = _RULE_KINDS[kind].from_json(stored, kinds)
+    def from_json(
+        cls,
+        data: Json,
+        kinds: AntecedentKinds,
+        build: Callable[[Json, AntecedentKinds], Model] = VotingRules.from_json,
+    ) -> Self:
+        """Undo ``to_json``. ``build`` does that for the rules inside."""
+        rules = build(parse(_SequenceDocument, data).rules, kinds)
         columns = tuple(map(Column, cls._features(count_kmers([""])).columns))
         require(rules.schema.columns == columns, "the rules do not read the k-mer features")
         nodes = set(rules.hierarchy.nodes)

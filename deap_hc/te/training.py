@@ -11,9 +11,9 @@ from deap_hc.estimators import make_estimator
 from deap_hc.hierarchy import Hierarchy
 from deap_hc.te.aliases import UNKNOWN, find_labels
 from deap_hc.te.features import END_COLUMNS, either_strand_table
+from deap_hc.te.inputs import as_counts
 from deap_hc.te.kmers import base_counts, count_kmers, lengths, orient
 from deap_hc.te.model import SequenceModel
-from deap_hc.te.transformer import as_counts
 from deap_hc.te.wicker import NAMES
 
 

@@ -58,6 +58,20 @@ def test_every_record_gives_one_row_in_order(classify, capsys):
     assert "chromosome" in err
 
 
+def test_a_chromosome_is_unknown_and_stays_whole_in_the_library(classify, tmp_path):
+    sequences = [SEQUENCES[0], "ACGGTCA" * 10**6, SEQUENCES[0]]
+    classify(fasta(*zip("abc", sequences, strict=True)), "-o", "o.tsv", "--library", "l.fa")
+    calls = table("o.tsv").set_index("id")
+    assert list(calls.index) == ["a", "b", "c"]
+    assert calls.loc["a"].equals(calls.loc["c"])
+    assert "chromosome" in calls.loc["b", "note"]
+    records = list(read_fasta("l.fa"))
+    assert records[1].header == "b#Unknown"
+    assert [record.sequence for record in records] == sequences
+    lines = (tmp_path / "l.fa").read_text().split(">")[2].splitlines()
+    assert set(map(len, lines[1:-1])) == {60}  # samtools faidx needs lines of one length
+
+
 def test_calls_are_named_and_mostly_right(classify):
     classify(fasta(*enumerate(SEQUENCES)), "-o", "out.tsv")
     calls = table("out.tsv")
@@ -87,7 +101,7 @@ def test_the_repeatmasker_library(classify, only_unknown):
     ("text", "args", "message"),
     [
         (fasta(("p", PROTEIN)), [], "looks like protein"),
-        (fasta(("a", SEQUENCES[0]), ("chr1", "ACGT" * 10**6)), [], "whole chromosome"),
+        (fasta(("chr1", "ACGT" * 10**6)), [], "a chromosome or contig"),
         ("a,b\n1,2\n", [], "not FASTA"),
         (">a\nACGT\n", ["--library", "in.fa"], "also an input"),
         (">a\nACGT\n", ["--library", "out.tsv"], "different files"),

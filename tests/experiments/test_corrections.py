@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 from scipy.sparse.csgraph import connected_components
 
 from deap_hc.experiments.corrections import bergmann_hommel, finner, holm, li
@@ -28,12 +27,31 @@ def test_holm_by_hand():
     assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
 
 
-def test_bergmann_hommel_on_the_example_of_garcia_and_herrera():
-    # C4.5, 1-NN, naive Bayes, kernel and CN2 on 30 data sets.
-    ranks = np.array([63, 97.5, 66, 130, 93.5]) / 30
-    z = [abs(a - b) / np.sqrt(5 * 6 / (6 * 30)) for a, b in combinations(ranks, 2)]
-    published = [0.0291, 1, 4.487e-7, 0.0383, 0.0319, 0.0319, 1, 1.042e-6, 0.0383, 0.0115]
-    assert bergmann_hommel(2 * stats.norm.sf(z)) == pytest.approx(published, rel=3e-3)
+def test_bergmann_hommel_by_hand():
+    # Of three methods, all are equal or only two: the bounds are 3 * 0.01, and each p itself.
+    assert bergmann_hommel([0.02, 0.01, 0.04]) == pytest.approx([0.03, 0.03, 0.04])
+
+
+def test_bergmann_hommel_agrees_with_scmamp():
+    """Calvo and Santafé's vignette "Statistical Assessment of the Differences" prints these.
+
+    They are its pv.matrix and pv.adj, for the five classifiers of García and Herrera (2008).
+    """
+    raw, adjusted = np.transpose(
+        [
+            (1.174850e-03, 7.049103e-03),
+            (3.341698e-01, 6.683396e-01),
+            (2.843421e-10, 2.843421e-09),
+            (1.845167e-02, 5.535501e-02),
+            (2.265711e-02, 6.797132e-02),
+            (2.197407e-03, 8.789629e-03),
+            (3.742777e-01, 6.683396e-01),
+            (9.226472e-08, 5.535883e-07),
+            (1.643229e-01, 1.643229e-01),
+            (7.793722e-05, 3.117489e-04),
+        ]
+    )
+    assert bergmann_hommel(raw) == pytest.approx(adjusted, rel=1e-6, abs=0)
 
 
 @given(st.lists(P, min_size=6, max_size=6))

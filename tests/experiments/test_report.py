@@ -77,6 +77,26 @@ def test_every_method_is_in_the_legend(results):
     assert [text.get_text().strip() for text in legend.get_texts()] == list(results.scores)
 
 
+def test_of_many_methods_the_legend_names_the_front(results):
+    def record(name, **measures):
+        outcome = Outcome(measures=measures)
+        return results.records[0].model_copy(update={"method": name, "outcome": outcome})
+
+    points = {"large": (50, 0.9), "worse": (50, 0.85), "larger": (60, 0.9), "small": (2, 0.6)}
+    points |= {f"m{i}": (5 + i, 0.5) for i in range(8)}
+    records = [record(name, rules=n, hF=f) for name, (n, f) in points.items()]
+    many = replace(results, records=[record("flat", hF=0.7), *records])
+    legend = figures.score_against_size(many, ODD).axes[0].get_legend()
+    names = [text.get_text().strip().partition(",")[0] for text in legend.get_texts()]
+    assert names == ["small", "large", "flat", "10 others"]
+
+
+def test_the_best_scores_are_in_bold(folder, results):
+    bold = re.findall(r'class="best">([\d.]+)', (folder / "report.html").read_text("utf-8"))
+    best = [*results.scores.max(axis=1), results.scores.mean().max()]
+    assert set(bold) == {f"{score:.3f}" for score in best}
+
+
 def test_the_order_of_the_runs_changes_no_test(results):
     forward, backward = compare(results), compare(replace(results, records=results.records[::-1]))
     assert forward.notes == backward.notes

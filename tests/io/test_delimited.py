@@ -1,3 +1,4 @@
+import bz2
 import csv
 import gzip
 import io
@@ -42,6 +43,8 @@ FORMS = {
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "decomposed accents": CLEAN.replace("ü", "u\u0308"),
     "old mac": CLEAN.replace("\n", "\r"),
+    "utf-16 without a mark": CLEAN.encode("utf-16-le"),
+    "bzip2": bz2.compress(CLEAN.encode()),
     "gzip": gzip.compress(CLEAN.encode()),
     "spaces": CLEAN.replace(",", " , ").replace("/", " / ").replace("\n", " \n"),
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,,\n  \n"),
@@ -80,7 +83,7 @@ def test_every_form_gives_the_clean_data(read, form):
         (CLEAN.replace("moss", ""), r"Line 5 \(row 4\), column 'label': the row has no label"),
         (CLEAN.replace("moss", "?"), "has no label"),
         (CLEAN.replace("moss", "/"), "has no label"),
-        (CLEAN.replace("grün,", ""), "Line 3 has 3 cells, but 4 columns are named"),
+        (CLEAN.replace("grün,", ""), "Line 3 has 3 cells, but the header names 4"),
         (CLEAN.replace("grün,", "a,b,"), "Line 3 has 5 cells"),
         (CLEAN.replace("1.5", "1,5"), "Line 2 has 5 cells"),
         (CLEAN.replace(".", ","), "Line 2 is the first to fill every column, but it holds data"),
@@ -93,9 +96,11 @@ def test_every_form_gives_the_clean_data(read, form):
         ("x,label\n", "no rows"),
         (" \n", "empty"),
         (b"PK\x03\x04...", "Save the table as CSV"),
-        (gzip.compress(CLEAN.encode())[:-12], "gzip file is damaged"),
-        (CLEAN.replace("ä", "a").replace("ü", "u").encode("utf-16-le"), "NUL.*encoding"),
+        (gzip.compress(CLEAN.encode())[:-12], "compressed file is damaged"),
+        (CLEAN + "\0", "NUL.*encoding"),
         ("длина,label\n1,a\n".encode("cp1251"), "Give its encoding"),
+        ("メーター,label\n1,a\n".encode("cp932"), "Give its encoding"),
+        ("Label,x,notes\na,1,b\nb,2,b\n", "'Label' or the last column, 'notes'.*--target"),
     ],
 )
 def test_a_fault_is_named(read, content, message):
@@ -160,6 +165,18 @@ def test_column_names_may_be_numbers(read, header):
     data = read(header + "\n0.5,1,2,a\n3,4,5,b\n")
     assert list(data.X) == header.split(",")[:3]
     assert len(data.y) == 2
+
+
+def test_a_column_called_class_may_be_a_feature(read):
+    assert list(read("class,x,label\nfirst,1,a\n").X) == ["class", "x"]
+    assert list(read("class,x,lived\nfirst,1,a\n", target="lived").X) == ["class", "x"]
+
+
+def test_an_accent_far_down_is_seen(read):
+    for encoding in ("utf-8", "cp1252"):
+        assert (
+            read(("x,label\n" + "1.5,plain\n" * 30_000 + "2,été\n").encode(encoding)).y[-1] == "été"
+        )
 
 
 def test_any_encoding_can_be_given(read):

@@ -71,7 +71,7 @@ def test_text_that_never_repeats_is_not_learned_from(read):
 
 def test_a_measurement_is_not_taken_for_the_target(read):
     with pytest.raises(ValueError, match="'x', differs in every row"):
-        read("label,x\n" + "".join(f"a,{i}.5\n" for i in range(40)))
+        read("kind,x\n" + "".join(f"a,{i}.5\n" for i in range(40)))
 
 
 def test_values_that_differ_in_case_get_one_warning(read):

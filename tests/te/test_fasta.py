@@ -1,7 +1,10 @@
 import bz2
 import gzip
+import textwrap
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from deap_hc.te import fasta, read_fasta, read_library
 
@@ -25,6 +28,7 @@ def write(tmp_path):
     [
         TEXT,
         TEXT.rstrip(),
+        f"; a comment\n{TEXT}",
         TEXT.replace("\n", "\r\n"),
         TEXT.replace("\n", "\r"),
         "\n" + TEXT.replace("\n", " \n\n"),
@@ -33,7 +37,7 @@ def write(tmp_path):
         gzip.compress(TEXT.encode()),
         bz2.compress(TEXT.encode()),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_files_as_people_save_them(write, content):
     assert list(read_fasta(write(content))) == RECORDS
@@ -48,18 +52,27 @@ def test_files_as_people_save_them(write, content):
         (bytes(range(256)), "not FASTA"),
         (">a\nACGT>b\nACGT\n", "'a' holds '>'"),
         (gzip.compress(TEXT.encode())[:-12], "damaged"),
-        (">chr1\n" + "ACGT" * 600_000, "whole chromosome"),
-        (">chr1\n" + f"{DNA}\n" * 40_000, "whole chromosome"),
     ],
-    ids=range(8),
+    ids=range(6),
 )
 def test_what_is_wrong_is_named(write, content, message):
     with pytest.raises(ValueError, match=rf"sequences\.txt: .*{message}"):
         list(read_fasta(write(content)))
 
 
-def test_the_size_limit_is_per_record(write):
-    assert sum(1 for _ in read_fasta(write(f">a\n{DNA * 1000}\n" * 50))) == 50
+@given(lengths=st.lists(st.integers(0, 40), min_size=1, max_size=4), width=st.integers(1, 50))
+def test_long_records_come_in_bounded_pieces(write, monkeypatch, lengths, width):
+    monkeypatch.setattr(fasta, "PIECE", 10)
+    records = [(f"r{i}", DNA[:length]) for i, length in enumerate(lengths)]
+    path = write("".join(f">{name}\n{textwrap.fill(dna, width)}\n" for name, dna in records))
+    assert list(read_fasta(path)) == records
+    sizes = [min(n - start, 10) for n in lengths for start in range(0, max(n, 1), 10)]
+    assert [len(piece.sequence) for piece in fasta.read_pieces(path)] == sizes
+
+
+def test_content_tells_the_compression(tmp_path):
+    (path := tmp_path / "unpacked by a browser.fa.gz").write_bytes(TEXT.encode())
+    assert list(read_fasta(path)) == RECORDS
 
 
 def test_a_missing_file_is_an_os_error(tmp_path):
@@ -75,10 +88,11 @@ def test_a_missing_file_is_an_os_error(tmp_path):
         (DNA + "RYKMSWBDHVNX" * 9, (DNA + "RYKMSWBDHVNX" * 9, "")),
         ("MKVLAEQIPFDSTGRLLE" * 9, ("", fasta.PROTEIN)),
         (DNA * 2000, ("", fasta.TOO_LONG)),
+        (DNA.ljust(fasta.PIECE, "-"), ("", fasta.TOO_LONG)),
         ("N" * 500 + "ACGT", ("", fasta.TOO_SHORT)),
         ("", ("", fasta.TOO_SHORT)),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_screening(sequence, expected):
     assert fasta.screen(sequence) == expected
