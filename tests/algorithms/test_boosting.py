@@ -7,6 +7,7 @@ from scipy.special import expit, softmax
 from twins import random_problem, seeds, shapes
 
 from deap_hc import Evaluator, algorithms, make_boosting_toolbox
+from deap_hc.algorithms.boosting.ensemble import Ensemble
 from deap_hc.algorithms.boosting.loss import Loss, Vote
 from deap_hc.labels import encode_labels
 from deap_hc.rules.bits import pack_bits
@@ -80,3 +81,22 @@ def test_boosting_runs_on_a_toolbox_and_gives_the_rows_back():
     assert str(models[0]) == str(models[1])
     assert 0 < len(models[0]) <= 5
     assert (evaluator.n_remaining, evaluator.residuals) == (len(y), None)
+
+
+@pytest.mark.parametrize(
+    ("labels", "branches"),
+    [
+        ("a b c", ["a", "b", "c"]),
+        ("r/a r/a/x r/a/y r/b/z", ["r/a", "r/a/x", "r/a/y", "r/b/z", "r/a r/a/x r/a/y"]),
+        ("a/x a/y b", ["a/x", "a/y", "b", "a/x a/y"]),
+    ],
+)
+def test_a_round_searches_for_a_label_or_a_branch_but_never_for_all(labels, branches):
+    y = labels.split() * 5
+    evaluator = Evaluator(np.arange(len(y))[:, None], y)
+    ensemble, classes = (
+        Ensemble(evaluator.coverage, np.ones(len(y)), 0),
+        evaluator.data.codec.classes,
+    )
+    drawn = {" ".join(classes[ensemble.direction(seed).outputs]) for seed in range(200)}
+    assert drawn == set(branches)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deap_hc._types import Bits, Floats
+from deap_hc._types import Bits, Floats, Ints
 from deap_hc.algorithms.boosting.loss import Loss, Vote
 from deap_hc.evaluation.coverage import Coverage
 from deap_hc.rules import Conjunction, Population, VotingRules
 from deap_hc.rules.simplify import simplify
+from deap_hc.rules.voting import strength
 
 REFIT_STEP = 0.7
 DECIMALS = 2
@@ -26,7 +27,7 @@ class Regime(NamedTuple):
     pruning_allowance: float  # pruning is used if it reaches this share of the plain benefit
 
 
-SINGLE_LABEL = Regime(0.3, 8, 0.95, 0.3, 8.0, 0.9)
+SINGLE_LABEL = Regime(0.3, 16, 0.97, 0.3, 8.0, 0.9)
 MULTI_LABEL = Regime(0.15, 100, 0.99, 2.0, 60.0, 1.05)
 
 
@@ -60,14 +61,22 @@ class Ensemble:
         self.loss = Loss(layout.data.targets.take(layout.rows), weights, head_start)
         self.members: list[Member] = []
         self.shift = np.zeros(len(self.loss.prior))
+        self._known_branches: dict[int, list[Ints]] = {}
 
     def __len__(self) -> int:
         return len(self.members)
 
-    def direction(self, output: int) -> Vote:
-        """Give what to search along for an output: on multi-label data, its companions too."""
+    def direction(self, seed: int) -> Vote:
+        """Draw what to search along: an output that is often wrong, and its companions.
+
+        These are a random branch of the hierarchy around it or, on multi-label data, the nodes
+        that are wrong on the same rows.
+        """
+        output = self.loss.draw_output(seed)
         if not self.multilabel:
-            return Vote(np.array([output]), np.ones(1))
+            branches = self._branches(output)
+            outputs = branches[np.random.default_rng(seed).integers(len(branches))]
+            return Vote(outputs, np.ones(len(outputs)))
         gradient, _ = self.loss.sums(self.loss.rows_with(output))
         outputs = np.argsort(-np.abs(gradient))[: self.regime.max_votes // 3]
         return Vote(outputs, gradient[outputs] / (np.linalg.norm(gradient[outputs]) or 1))
@@ -136,10 +145,19 @@ class Ensemble:
         start = (self.loss.prior + scale * votes.pop(always)).round(DECIMALS)
         table = (scale * np.reshape(list(votes.values()), (-1, len(start)))).round(DECIMALS)
         antecedents, sizes = list(votes), np.array([support[each] for each in votes], np.int64)
-        strength = sizes * (table**2).sum(axis=1)
-        order = np.argsort(-strength, kind="stable")[: np.count_nonzero(strength)]
+        strengths = strength(table, sizes)
+        order = np.argsort(-strengths, kind="stable")[: np.count_nonzero(strengths)]
         kept = [antecedents[position] for position in order]
         return VotingRules(data.schema, data.codec, kept, start, table[order], sizes[order])
+
+    def _branches(self, output: int) -> list[Ints]:
+        """Give the class alone, and those under each node on its path, unless that is all."""
+        if output not in self._known_branches:
+            marks = self.everything.layout.data.codec.class_marks
+            under = marks[:, marks[[output]].indices].T.toarray()
+            sets = {(output,), *(tuple(row.nonzero()[0]) for row in under if not row.all())}
+            self._known_branches[output] = list(map(np.array, sorted(sets)))
+        return self._known_branches[output]
 
     def _dense(self, vote: Vote) -> Floats:
         values = np.zeros(len(self.shift))

@@ -190,8 +190,8 @@ class _Booster:
 
     def _grow(self, ensemble: Ensemble, n_rules: int) -> None:
         while len(ensemble) < n_rules and not self.monitor.stopped:
-            output = ensemble.loss.draw_output(self.seed + 3 * self.round)
-            if rule := self._find(ensemble, ensemble.direction(output), SAMPLE_ROWS):
+            direction = ensemble.direction(self.seed + 3 * self.round)
+            if rule := self._find(ensemble, direction, SAMPLE_ROWS):
                 ensemble.add(rule, self.rate)
 
     def _prune(self, ensemble: Ensemble, size: _Size) -> None:
