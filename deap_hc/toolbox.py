@@ -1,7 +1,8 @@
 """The thesis's operators, registered in a DEAP toolbox."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -113,6 +114,13 @@ def make_boosting_toolbox(
         return make_toolbox(evaluator, [objective], test_probability=one_test, operators=operators)
     finally:
         evaluator.focus(evaluator.rows)
+
+
+@contextmanager
+def disposable(toolbox: Toolbox) -> Iterator[Toolbox]:
+    """Empty a toolbox after the block. It refers to itself, which would keep its index alive."""
+    yield toolbox
+    vars(toolbox).clear()
 
 
 def swap_operators(toolbox: Toolbox, operators: Operators, **context: Any) -> None:

@@ -18,7 +18,7 @@ from deap_hc.evaluation.pool import pooled
 from deap_hc.rules import TrainingSet, VotingRules
 from deap_hc.rules.documents import StrPath
 from deap_hc.rules.grid import HISTOGRAM_BINS
-from deap_hc.toolbox import make_boosting_toolbox
+from deap_hc.toolbox import disposable, make_boosting_toolbox
 
 MAX_RULES = 100_000
 
@@ -111,7 +111,7 @@ class HCBoostClassifier(RuleClassifier):
         )
         evolve, n_moves = self._search()
         toolbox = make_boosting_toolbox(evaluator, self.objective, self.operators, n_moves)
-        with pooled(toolbox, self.n_jobs):
+        with disposable(toolbox), pooled(toolbox, self.n_jobs):
             model = boosting(
                 toolbox,
                 evolve,
@@ -122,7 +122,6 @@ class HCBoostClassifier(RuleClassifier):
                 monitor=monitor,
                 checkpoint=self._checkpoint(self.checkpoint, distinct, merged),
             )
-        vars(toolbox).clear()  # it refers to itself, which would keep the index alive
         if len(distinct) < len(data):
             blocks = model.matcher.blocks(data.X)
             counts = [covered[:, weights[rows] > 0].sum(axis=1) for rows, covered in blocks]

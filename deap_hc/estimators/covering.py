@@ -14,7 +14,7 @@ from deap_hc.evaluation.pool import pooled
 from deap_hc.rules import DecisionList, TrainingSet
 from deap_hc.rules.documents import StrPath
 from deap_hc.rules.neighbours import Neighbours
-from deap_hc.toolbox import Operators, make_toolbox, selection_settings
+from deap_hc.toolbox import Operators, disposable, make_toolbox, selection_settings
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -95,9 +95,8 @@ class CoveringClassifier(RuleClassifier):
         return self.operators or {}
 
     def _learn(self, data: TrainingSet, monitor: Monitor, **fit_options: Any) -> DecisionList:
-        toolbox = self._toolbox(data)
-        rules = self._cover(toolbox, self._evolve(), monitor)
-        vars(toolbox).clear()  # it refers to itself, which would keep the index alive
+        with disposable(self._toolbox(data)) as toolbox:
+            rules = self._cover(toolbox, self._evolve(), monitor)
         return self._resolved(rules, data)
 
     def _toolbox(self, data: TrainingSet) -> Any:

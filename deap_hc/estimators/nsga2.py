@@ -14,7 +14,7 @@ from deap_hc.estimators.covering import CoveringClassifier
 from deap_hc.estimators.settings import Setting, count, number
 from deap_hc.evaluation.objectives import ObjectiveLike, resolve_objectives
 from deap_hc.rules import DecisionList, TrainingSet
-from deap_hc.toolbox import Operators
+from deap_hc.toolbox import Operators, disposable
 
 CHOOSERS = ("product", "lexicographic", "weighted", "knee")
 MINOR_WEIGHT = 0.03
@@ -133,18 +133,19 @@ class HCNSGA2Classifier(CoveringClassifier):
         evolve = self._evolve()
         self.fronts_ = evolve.fronts
         if self.max_rules is None:
-            return self._resolved(self._cover(self._toolbox(data), evolve, monitor), data)
+            with disposable(self._toolbox(data)) as toolbox:
+                return self._resolved(self._cover(toolbox, evolve, monitor), data)
 
         training, held_out = hold_out(data, self.validation_fraction)
-        toolbox = self._toolbox(data.take(training))
-        self._cover(toolbox, evolve, monitor)
-        self.model_front_ = evolve_model_front(
-            evolve.pool(toolbox.evaluator),
-            toolbox.evaluator,
-            data,
-            held_out,
-            start=[front[front.chosen] for front in self.fronts_],
-            max_rules=self.max_rules,
-            n_generations=0 if monitor.stopped else N_GENERATIONS,
-        )
+        with disposable(self._toolbox(data.take(training))) as toolbox:
+            self._cover(toolbox, evolve, monitor)
+            self.model_front_ = evolve_model_front(
+                evolve.pool(toolbox.evaluator),
+                toolbox.evaluator,
+                data,
+                held_out,
+                start=[front[front.chosen] for front in self.fronts_],
+                max_rules=self.max_rules,
+                n_generations=0 if monitor.stopped else N_GENERATIONS,
+            )
         return self._resolved(self.model_front_.best(), data)

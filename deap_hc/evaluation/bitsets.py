@@ -6,7 +6,7 @@ import numpy as np
 
 from deap_hc._jit import inline, kernel, lowest_bit, popcount
 from deap_hc._types import Bits, Bools, Floats, Ints
-from deap_hc.rules.bits import Marks, pack_bits
+from deap_hc.rules.bits import Marks, pack_bits, set_bits
 from deap_hc.rules.grid import Attributes
 from deap_hc.rules.population import rule_key
 
@@ -164,27 +164,23 @@ def count_rows(masks: Bits, slots: Ints, rows: Ints, marks: Marks, counts: Ints)
             continue
         for column in range(counts.shape[1]):
             counts[slot, column] = 0
-        for word in range(masks.shape[1]):
-            bits = masks[slot, word]
-            while bits:
-                row = rows[64 * word + lowest_bit(bits)]
-                for mark in range(marks.starts[row], marks.starts[row + 1]):
-                    counts[slot, marks.columns[mark]] += 1
-                bits &= bits - np.uint64(1)
+        for bit in set_bits(masks[slot]):
+            for mark in range(marks.starts[rows[bit]], marks.starts[rows[bit] + 1]):
+                counts[slot, marks.columns[mark]] += 1
 
 
 @kernel
 def sum_rows(masks: Bits, slots: Ints, residuals: Floats, sums: Floats) -> None:
     """Sum ``residuals`` (bits x 2) into ``sums`` (slots x 2), for the slots that hold NaN."""
     for slot in slots:
-        if not np.isnan(sums[slot, 0]):
-            continue
-        gradient, curvature = 0.0, 0.0
-        for word in range(masks.shape[1]):
-            bits = masks[slot, word]
-            while bits:
-                row = 64 * word + lowest_bit(bits)
-                gradient += residuals[row, 0]
-                curvature += residuals[row, 1]
-                bits &= bits - np.uint64(1)
-        sums[slot, 0], sums[slot, 1] = gradient, curvature
+        if np.isnan(sums[slot, 0]):
+            sums[slot, 0], sums[slot, 1] = residual_sums(masks[slot], residuals)
+
+
+@inline
+def residual_sums(mask: Bits, residuals: Floats) -> tuple[float, float]:
+    """Give the gradient and the curvature of the rows in a mask."""
+    gradient, curvature = 0.0, 0.0
+    for bit in set_bits(mask):
+        gradient, curvature = gradient + residuals[bit, 0], curvature + residuals[bit, 1]
+    return gradient, curvature

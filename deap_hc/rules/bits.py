@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from deap_hc._jit import kernel, lowest_bit, popcount
 from deap_hc._types import Bits, Bools, Ints
 
 
@@ -32,3 +33,18 @@ def pack_bits(marked: Bools) -> Bits:
 def unpack_bits(words: Bits, n_rows: int) -> Bools:
     """Undo :func:`pack_bits`."""
     return np.unpackbits(words.view(np.uint8), -1, n_rows, "little").view(bool)
+
+
+@kernel
+def set_bits(mask: Bits) -> Ints:
+    """Give the positions of a mask's rows, in order."""
+    count = 0
+    for word in range(len(mask)):
+        count += popcount(mask[word])
+    found, end = np.empty(count, np.int64), 0
+    for word in range(len(mask)):
+        bits = mask[word]
+        while bits:
+            found[end] = 64 * word + lowest_bit(bits)
+            bits, end = bits & (bits - np.uint64(1)), end + 1
+    return found

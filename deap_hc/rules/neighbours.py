@@ -74,7 +74,8 @@ class _Search:
     """
 
     def __init__(self, points: Floats) -> None:
-        self.points, self.axis = points, np.ones(points.shape[1])
+        self.points = points
+        self.axis: Floats = np.ones(points.shape[1])
         for _ in range(3):
             self.axis = _unit(_unit(points @ self.axis) @ points)
         self.places = points @ self.axis

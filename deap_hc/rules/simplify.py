@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from deap_hc._jit import kernel, lowest_bit
+from deap_hc._jit import kernel
 from deap_hc._types import Bits, Floats, Ints
-from deap_hc.rules.bits import pack_bits, unpack_bits
+from deap_hc.rules.bits import pack_bits, set_bits, unpack_bits
 from deap_hc.rules.condition import Condition
 from deap_hc.rules.conjunction import Conjunction
 
@@ -139,13 +139,9 @@ def _shorten(test: Condition, x: Floats, covered: Bits, kept_out: Bits) -> Condi
 def _range(x: Floats, rows: Bits) -> tuple[float, float]:
     """Give the least and the greatest known value of some rows; with none, ``(inf, -inf)``."""
     least, most = inf, -inf
-    for word in range(len(rows)):
-        bits = rows[word]
-        while bits:
-            value = x[64 * word + lowest_bit(bits)]
-            least = value if value < least else least
-            most = value if value > most else most
-            bits &= bits - np.uint64(1)
+    for row in set_bits(rows):
+        least = x[row] if x[row] < least else least
+        most = x[row] if x[row] > most else most
     return least, most
 
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from deap_hc._jit import kernel, lowest_bit
+from deap_hc._jit import kernel
 from deap_hc._types import Bits, Bools, Floats, Ints
 from deap_hc.labels import LabelCodec
 from deap_hc.rules.antecedent import Antecedent, AntecedentKinds, read_antecedent, write_antecedent
-from deap_hc.rules.bits import Marks, as_marks, pack_bits
+from deap_hc.rules.bits import Marks, as_marks, pack_bits, set_bits
 from deap_hc.rules.documents import (
     Count,
     Document,
@@ -222,13 +222,9 @@ def _listing(terms: list[str], n_first: int | None, whole: bool, note: str = "")
 def _add_votes(covered: Bits, voted: Marks, votes: Floats, scores: Floats) -> None:
     """Add each rule's sparse votes to the ``scores`` of its rows; ``covered`` is rules x words."""
     for rule in range(len(covered)):
-        for word in range(covered.shape[1]):
-            bits = covered[rule, word]
-            while bits:
-                row = 64 * word + lowest_bit(bits)
-                for vote in range(voted.starts[rule], voted.starts[rule + 1]):
-                    scores[row, voted.columns[vote]] += votes[vote]
-                bits &= bits - np.uint64(1)
+        for row in set_bits(covered[rule]):
+            for vote in range(voted.starts[rule], voted.starts[rule + 1]):
+                scores[row, voted.columns[vote]] += votes[vote]
 
 
 @kernel
@@ -238,21 +234,18 @@ def _rank(
     """Insert each rule into ``rules`` and ``effects``, which are rows x places, best first."""
     n_filled = np.ones(len(effects), dtype=np.int64)
     for rule in range(len(covered)):
-        for word in range(covered.shape[1]):
-            bits = covered[rule, word]
-            while bits:
-                row, effect = 64 * word + lowest_bit(bits), 0.0
-                bits &= bits - np.uint64(1)
-                for vote in range(voted.starts[rule], voted.starts[rule + 1]):
-                    effect += contrast[row, voted.columns[vote]] * votes[vote]
-                if effect > effects[row, -1]:
-                    place = min(n_filled[row], effects.shape[1] - 1)
-                    n_filled[row] += 1
-                    while place and effects[row, place - 1] < effect:
-                        effects[row, place] = effects[row, place - 1]
-                        rules[row, place] = rules[row, place - 1]
-                        place -= 1
-                    effects[row, place], rules[row, place] = effect, rule + 1
+        for row in set_bits(covered[rule]):
+            effect = 0.0
+            for vote in range(voted.starts[rule], voted.starts[rule + 1]):
+                effect += contrast[row, voted.columns[vote]] * votes[vote]
+            if effect > effects[row, -1]:
+                place = min(n_filled[row], effects.shape[1] - 1)
+                n_filled[row] += 1
+                while place and effects[row, place - 1] < effect:
+                    effects[row, place] = effects[row, place - 1]
+                    rules[row, place] = rules[row, place - 1]
+                    place -= 1
+                effects[row, place], rules[row, place] = effect, rule + 1
 
 
 class _VotingRule(Document):

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from deap_hc._jit import inline, int64, kernel, lowest_bit
+from deap_hc._jit import inline, int64, kernel
 from deap_hc._random import below, draw_seed, stream
 from deap_hc._types import Array, Bits, Floats, Ints
 from deap_hc.evaluation import Evaluator
-from deap_hc.evaluation.bitsets import Index, copy_words, narrow
+from deap_hc.evaluation.bitsets import Index, copy_words, narrow, residual_sums
 from deap_hc.evaluation.objectives import GAIN_PENALTY
 from deap_hc.rules import Population, Rule
+from deap_hc.rules.bits import set_bits
 from deap_hc.rules.grid import HISTOGRAM_BINS, Histogram
 from deap_hc.rules.population import copy_genes
 from deap_hc.tools.forms import view_of
@@ -142,7 +143,7 @@ def _recut(
             copy_words(index.live, work[first & 1])
             for gene in range(first, end):
                 narrow(index, found, gene, work[gene & 1], work[~gene & 1])
-            to_beat = _gain(*_total(work[end & 1], own), plan)
+            to_beat = _gain(*residual_sums(work[end & 1], own), plan)
             for i in range(plan.n_attributes):
                 j = i + below(rng, width - i)
                 attributes[i], attributes[j] = attributes[j], attributes[i]
@@ -162,18 +163,6 @@ def _gain(gradient: float, curvature: float, plan: _Plan) -> float:
     return gradient * gradient / (curvature + GAIN_PENALTY) if allowed else 0.0
 
 
-@inline
-def _total(mask: Bits, residuals: Floats) -> tuple[float, float]:
-    gradient, curvature = 0.0, 0.0
-    for word in range(len(mask)):
-        bits = mask[word]
-        while bits:
-            gradient += residuals[64 * word + lowest_bit(bits), 0]
-            curvature += residuals[64 * word + lowest_bit(bits), 1]
-            bits &= bits - np.uint64(1)
-    return gradient, curvature
-
-
 @kernel
 def _fill(
     mask: Bits, rows: Ints, residuals: Floats, codes: Array, attributes: Ints, sums: Floats
@@ -182,14 +171,10 @@ def _fill(
     cells = sums.reshape(-1).view(np.complex128)
     for cell in range(len(cells)):
         cells[cell] = 0
-    for word in range(len(mask)):
-        bits = mask[word]
-        while bits:
-            bit = 64 * word + lowest_bit(bits)
-            bits &= bits - np.uint64(1)
-            row, pair = codes[rows[bit]], complex(residuals[bit, 0], residuals[bit, 1])
-            for i in range(len(sums)):
-                cells[np.uint64(i * (HISTOGRAM_BINS + 1) + row[np.uint64(attributes[i])])] += pair
+    for bit in set_bits(mask):
+        row, pair = codes[rows[bit]], complex(residuals[bit, 0], residuals[bit, 1])
+        for i in range(len(sums)):
+            cells[np.uint64(i * (HISTOGRAM_BINS + 1) + row[np.uint64(attributes[i])])] += pair
 
 
 @kernel

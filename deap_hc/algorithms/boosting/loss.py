@@ -6,11 +6,11 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import logsumexp, softmax
 
-from deap_hc._jit import kernel, lowest_bit
+from deap_hc._jit import kernel
 from deap_hc._random import stream, uniform
 from deap_hc._types import Bits, Floats, Ints
 from deap_hc.labels import Targets
-from deap_hc.rules.bits import Marks, as_marks, pack_bits
+from deap_hc.rules.bits import Marks, as_marks, pack_bits, set_bits
 
 MAX_CELLS = 400_000_000
 HELD_OUT_CELLS = 1_000_000
@@ -171,37 +171,29 @@ def _sample(
 def _sums(rows: _Rows, mask: Bits) -> Floats:
     sums = np.zeros((2, rows.proba.shape[1]))
     gradient, curvature = sums[0], sums[1]
-    for word in range(len(mask)):
-        bits = mask[word]
-        while bits:
-            row = 64 * word + lowest_bit(bits)
-            bits &= bits - np.uint64(1)
-            weight, proba = rows.weights[row], rows.proba[row]
-            for output in range(len(proba) if weight else 0):
-                gradient[output] -= weight * proba[output]
-                curvature[output] += weight * proba[output] * (1 - proba[output])
-            for mark in range(rows.truth.starts[row], rows.truth.starts[row + 1]):
-                gradient[rows.truth.columns[mark]] += weight
+    for row in set_bits(mask):
+        weight, proba = rows.weights[row], rows.proba[row]
+        for output in range(len(proba) if weight else 0):
+            gradient[output] -= weight * proba[output]
+            curvature[output] += weight * proba[output] * (1 - proba[output])
+        for mark in range(rows.truth.starts[row], rows.truth.starts[row + 1]):
+            gradient[rows.truth.columns[mark]] += weight
     return sums
 
 
 @kernel
 def _multiply(rows: _Rows, mask: Bits, outputs: Ints, factors: Floats) -> None:
-    for word in range(len(mask)):
-        bits = mask[word]
-        while bits:
-            row = 64 * word + lowest_bit(bits)
-            bits &= bits - np.uint64(1)
-            odds, proba = rows.odds[row], rows.proba[row]
-            for i in range(len(outputs)):
-                odds[outputs[i]] *= factors[i]
-            if rows.logistic:
-                for output in outputs:
-                    proba[output] = odds[output] / (1 + odds[output]) + 1e-20
-            else:
-                total = 0.0
-                for output in range(len(odds)):
-                    total += odds[output]
-                share = 1 / total
-                for output in range(len(odds)):
-                    proba[output] = odds[output] * share + 1e-20  # never a slow, denormal float
+    for row in set_bits(mask):
+        odds, proba = rows.odds[row], rows.proba[row]
+        for i in range(len(outputs)):
+            odds[outputs[i]] *= factors[i]
+        if rows.logistic:
+            for output in outputs:
+                proba[output] = odds[output] / (1 + odds[output]) + 1e-20
+        else:
+            total = 0.0
+            for output in range(len(odds)):
+                total += odds[output]
+            share = 1 / total
+            for output in range(len(odds)):
+                proba[output] = odds[output] * share + 1e-20  # never a slow, denormal float
