@@ -18,6 +18,7 @@ from deap_hc.metrics import hierarchical_f
 
 SETS = ("pgsb", "repbase")
 LISTS = ("hc-ga", "hc-wga", "hc-lga")
+SINGLE_SIZE = (*LISTS, "hc-nsga2", "ar-nsgep")
 BOOST_SIZES = {"pgsb": (100, 1000, 4000), "repbase": (250, 1000, 4000)}
 CURVES = {
     "hc-boost": (10, 30, 100, 250, 1000, 4000),
@@ -85,7 +86,7 @@ def boost() -> None:
 def comparison() -> None:
     methods = [
         *(("hc-boost", size) for size in (4000, 1000)),
-        *((method, None) for method in (*LISTS, "hc-nsga2")),
+        *((method, None) for method in SINGLE_SIZE),
         ("boomer", 1000),
         ("tree", 100),
         *((method, None) for method in PEERS),
@@ -104,7 +105,7 @@ def plot() -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(9.5, 4), layout="constrained")
-    points = dict(zip((*LISTS, "hc-nsga2"), "s^vD", strict=True))
+    points = dict(zip(SINGLE_SIZE, "s^vDP", strict=True))
     titles = {"hc-boost": "HC-Boost", "boomer": "BOOMER", "tree": "Decision tree"}
     for axes, name in zip(figure.subplots(1, 2), SETS, strict=True):
         draw = partial(axes.plot, "conditions", "hF", markersize=5)
@@ -134,7 +135,6 @@ def main() -> None:
     lists()
     boost()
     comparison()
-    one("pgsb", "ar-nsgep", "0", "0")
     plot()
 
 

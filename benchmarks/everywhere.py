@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,13 +13,15 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks import peers
 from benchmarks.common import print_table, run, timed
-from benchmarks.speed import first_fold, warm_up
+from benchmarks.speed import first_fold
 from deap_hc import Evaluator, algorithms, load_model, make_toolbox, metrics
 from deap_hc.estimators import make_estimator
 from deap_hc.io import read_dataset
+from deap_hc.rules import TrainingSet
+from deap_hc.rules.neighbours import Neighbours
 
 SHAPES = ("150x10", "300000x10", "150x5000", "3000x5000")
-METHODS = ("hc-boost", "hc-lga")
+METHODS = ("hc-boost", "hc-lga", "hc-nsga2", "ar-nsgep")
 
 
 def table(shape: str) -> tuple[pd.DataFrame, np.ndarray]:
@@ -37,31 +40,41 @@ def command(*arguments, **environment) -> float:
     return timed(subprocess.run, line, check=True, capture_output=True, env=settings)[1]
 
 
-def seconds(shape: str, folder: Path) -> dict[str, float]:
+def seconds(shape: str, folder: Path) -> Iterator[tuple[str, float]]:
     X, y = table(shape)
-    data, saved = folder / "data.csv", folder / "model.json"
+    data, saved, out = folder / "data.csv", folder / "model.json", folder / "out.csv"
     X.assign(label=y).to_csv(data, index=False)
-    found = {"Peer: decision tree, fit": timed(DecisionTreeClassifier().fit, X, y)[1]}
-    found["read_dataset"] = timed(read_dataset, data)[1]
-    toolbox, found["Toolbox: build"] = timed(lambda: make_toolbox(Evaluator(X, y), ("hF", "PC")))
-    found["Toolbox: evolve one rule"] = timed(algorithms.GeneticAlgorithm(), toolbox)[1]
+    yield "Peer: `pandas.read_csv`", timed(pd.read_csv, data)[1]
+    yield "Peer: a decision tree's fit", timed(DecisionTreeClassifier().fit, X, y)[1]
+    yield "`read_dataset`", timed(read_dataset, data)[1]
+    toolbox, built = timed(lambda: make_toolbox(Evaluator(X, y), ("hF", "PC")))
+    yield "Toolbox: build", built
+    yield "Toolbox: evolve one rule", timed(algorithms.GeneticAlgorithm(), toolbox)[1]
     for method in METHODS:
-        clf, found[f"{method}: fit"] = timed(make_estimator(method, random_state=0).fit, X, y)
-        predicted, found[f"{method}: predict"] = timed(clf.predict, X)
-        found[f"{method}: explain, top 3"] = timed(clf.explain, X, 3)[1]
-        found[f"{method}: save and load"] = timed(clf.save, saved)[1] + timed(load_model, saved)[1]
-    found["hF"] = timed(metrics.hierarchical_f, y, predicted)[1]
-    found["deap-hc fit, 10 rules"] = command("fit", data, "--set", "max_rules=10", "-o", saved)
-    found["deap-hc predict"] = command("predict", saved, data, "-o", folder / "out.csv")
-    found["deap-hc rules"] = command("rules", saved)
-    return found
+        clf, fitted = timed(make_estimator(method, random_state=0).fit, X, y)
+        yield f"{method}: fit", fitted
+        yield f"{method}: predict", timed(clf.predict, X)[1]
+        yield f"{method}: explain, top 3", timed(clf.explain, X, 3)[1]
+        stored = timed(clf.save, saved)[1] + timed(lambda: str(load_model(saved)))[1]
+        yield f"{method}: save, load, print", stored
+        if method == "hc-lga":
+            nearest = clf.rules_.with_neighbours(Neighbours.of(TrainingSet.of(X, y)))
+            yield f"{method}: predict by nearest", timed(nearest.predict, X + 0.1)[1]
+    yield "hF", timed(metrics.hierarchical_f, y, clf.predict(X))[1]
+    yield "AU(PRC), with predicting", timed(metrics.make_scorer("AUPRC"), clf, X, y)[1]
+    small = ("--set", "max_rules=10")
+    yield "`deap-hc fit`, 10 rules", command("fit", data, *small, "-o", saved)
+    yield "`deap-hc predict --explain`", command("predict", saved, data, "--explain", "-o", out)
+    yield "`deap-hc rules`", command("rules", saved)
+    report = ("--fold", 1, "-o", folder / shape)
+    yield "`deap-hc evaluate`, one fold and report", command("evaluate", data, *small, *report)
 
 
 def features(*shapes: str) -> None:
-    warm_up()
     with TemporaryDirectory() as folder:
-        found = pd.DataFrame({shape: seconds(shape, Path(folder)) for shape in shapes or SHAPES})
-    print_table(["Seconds", *found], found.itertuples())
+        dict(seconds("100x10", Path(folder)))  # compiles the kernels
+        found = {shape: dict(seconds(shape, Path(folder))) for shape in shapes or SHAPES}
+    print_table(["Seconds", *found], pd.DataFrame(found).map("{:.2f}".format).itertuples())
 
 
 def first_run() -> None:
