@@ -40,7 +40,6 @@ def start(tmp_path):
             text=True,
             process_group=0,
             # A shell turns it off in background jobs.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
         )
         started.append(process)

@@ -73,7 +73,7 @@ def test_output_keeps_the_runs(capsys):
         (["-m", "hc-ga", "--set", "random_state=2"], "--seed"),
         (["-m", "hc-ga", "--fold", "11"], "no fold 11"),
         (["-m", "sklearn.naive_bayes.GaussianNB", "-o", "genes.csv"], "genes.csv"),
-        (["-m", "sklearn.naive_bayes.CategoricalNB", "--test", "far.csv"], "1 of 1 runs failed"),
+        (["-m", "sklearn.naive_bayes.CategoricalNB", "--test", "far.csv"], "1 of 1 run failed"),
     ],
 )
 def test_errors_are_one_line(capsys, tmp_path, args, message):

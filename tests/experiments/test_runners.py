@@ -71,11 +71,7 @@ def ended(process):
 def test_a_stopped_study_leaves_no_process_and_resumes(study, unbroken, tmp_path, stop):
     (tmp_path / "hold").touch()
     command = [sys.executable, "-m", "deap_hc", "study", tmp_path / "study.toml", "-j", "1"]
-
-    def heed_ctrl_c():  # a shell turns it off in background jobs
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=heed_ctrl_c) as parent:
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as parent:
         try:
             [worker] = until(lambda: held(tmp_path))
             until(lambda: len(list(tmp_path.glob("out/runs/*.json"))) == 3)
