@@ -111,10 +111,10 @@ class Loss:
             proba = softmax(prior + np.float32(scale) * votes, axis=1)
             return abs(float(weights @ (proba.max(axis=1) - (proba.argmax(axis=1) == output))))
 
-        # The lowest loss still leaves the top label too sure of itself, so go half way to the
-        # scale at which it is as sure as it is right.
+        # The final model is surer of itself than its rehearsal, so take the humbler of two scales:
+        # that of the lowest loss, and that at which the top label is as sure as it is right.
         matched = minimize_scalar(overconfidence, bounds=SCALES, options={"xatol": 0.03})
-        return float(np.sqrt(best.x * matched.x)), float(best.fun)
+        return float(min(best.x, matched.x)), float(best.fun)
 
 
 @kernel
