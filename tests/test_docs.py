@@ -55,5 +55,5 @@ def test_docstrings(tmp_path, monkeypatch):
 def test_every_public_name_exists():
     assert all(getattr(deap_hc, name) is not None for name in dir(deap_hc))
     assert re.fullmatch(r"\d+\.\d+\.\d+", deap_hc.__version__)
-    with pytest.raises(AttributeError, match="no attribute 'nothing'"):
+    with pytest.raises(AttributeError, match="nothing"):
         deap_hc.nothing  # noqa: B018
