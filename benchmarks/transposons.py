@@ -58,9 +58,7 @@ def counting():
 def fold_score(data, fold):
     train, test = data.folds[fold]
     X = te.KmerTransformer(derived=True).transform(data.X)
-    model = HCBoostClassifier(
-        max_rules=2000, search="full", hierarchy=data.hierarchy, random_state=0
-    )
+    model = HCBoostClassifier(max_rules=2000, hierarchy=data.hierarchy, random_state=0)
     return model.fit(X.iloc[train], data.y[train]).score(X.iloc[test], data.y[test])
 
 
@@ -162,7 +160,7 @@ def rice():
     counts = te.KmerTransformer().transform(sequences)
     calls = {}
     for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(counts, y):
-        model = te.train(sequences[train], y[train], HCBoostClassifier(search="full"))
+        model = te.train(sequences[train], y[train], random_state=0)
         forest = RandomForestClassifier(100, random_state=0).fit(counts.iloc[train], y[train])
         for name, predicted in {
             "HC-Boost": model.classify(sequences[test])["code"],

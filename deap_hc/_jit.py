@@ -15,6 +15,8 @@ int64: Callable[[Any], int] = cast("Any", np.int64)
 
 def kernel(function: F) -> F:
     """Compile ``function`` on first use, and keep the machine code on disk if any folder allows."""
+    if numba.config.DISABLE_JIT:  # machine code wraps round and divides by zero without a word
+        return np.errstate(all="ignore")(function)
     options = {"error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         return cast("F", numba.njit(cache=True, **options)(function))

@@ -142,7 +142,7 @@ def _range(x: Floats, rows: Bits) -> tuple[float, float]:
     for row in set_bits(rows):
         least = x[row] if x[row] < least else least
         most = x[row] if x[row] > most else most
-    return least, most
+    return float(least), float(most)
 
 
 @lru_cache(1024)  # counts and categories bring the same few pairs

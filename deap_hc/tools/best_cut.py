@@ -174,7 +174,8 @@ def _fill(
     for bit in set_bits(mask):
         row, pair = codes[rows[bit]], complex(residuals[bit, 0], residuals[bit, 1])
         for i in range(len(sums)):
-            cells[np.uint64(i * (HISTOGRAM_BINS + 1) + row[np.uint64(attributes[i])])] += pair
+            code = int64(row[np.uint64(attributes[i])])
+            cells[np.uint64(i * (HISTOGRAM_BINS + 1) + code)] += pair
 
 
 @kernel

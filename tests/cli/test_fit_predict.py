@@ -215,6 +215,7 @@ def test_a_closed_pipe_is_quiet(run):
         assert process.stderr.read() == ""
 
 
+@pytest.mark.compiled
 def test_every_benchmark_file_fits(data_dir):
     for path in [*data_dir.glob("hmc/*.arff"), *data_dir.glob("keel/*.dat")]:
         data = read_dataset(path)

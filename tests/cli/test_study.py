@@ -7,6 +7,7 @@ from deap_hc.cli import main
 QUICK = Path(__file__).parents[2] / "examples/quick.toml"
 
 
+@pytest.mark.compiled
 def test_the_quick_example_writes_below_the_working_directory(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     main(["study", str(QUICK), "--fold", "1", "-j0"])

@@ -52,11 +52,13 @@ def by_hand(text, row):
     return default.split()[1]
 
 
+@pytest.mark.compiled
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_check_estimator():
     check_estimator(Quick())
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize(("low", "high"), [(-1, 1), (0, 1), (0.5, 2)])
 def test_it_learns_a_product(low, high):
     X = np.random.default_rng(0).uniform(low, high, (4000, 5))
@@ -66,6 +68,7 @@ def test_it_learns_a_product(low, high):
     )
 
 
+@pytest.mark.compiled
 def test_the_papers_method_alone_learns_a_product():
     X = np.random.default_rng(0).normal(size=(4000, 3))
     y = X[:, 0] * X[:, 1] > X[:, 2]
@@ -73,6 +76,7 @@ def test_the_papers_method_alone_learns_a_product():
     assert model.score(X[1000:], y[1000:]) >= 0.97
 
 
+@pytest.mark.compiled
 @both_variants
 @pytest.mark.filterwarnings("error")
 def test_the_printed_rules_and_the_saved_ones_predict_what_the_estimator_does(tuning, tmp_path):
@@ -138,6 +142,7 @@ def test_multilabel_data_is_refused():
         Quick().fit([[0], [1]], [{"a", "b"}, {"a"}])
 
 
+@pytest.mark.compiled
 @both_variants
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("scale", [1e-300, 1e-9, 1e9, 1e300])
@@ -164,6 +169,7 @@ def test_a_class_of_very_few_rows_gets_a_rule(n_rare):
     assert Quick().fit(X, y).predict([[6, 0, 0], [0, 0, 0]]).tolist() == [True, False]
 
 
+@pytest.mark.compiled
 def test_one_seed_gives_one_model_and_leaves_the_global_state():
     state = random.getstate()
     swapped = {"select": partial(tools.selTournament, tournsize=3), "survive": tools.selNSGA2}
@@ -174,6 +180,7 @@ def test_one_seed_gives_one_model_and_leaves_the_global_state():
     assert random.getstate() == state
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize("budget", [None, 70])
 def test_workers_change_neither_the_rules_nor_the_log(budget):
     objectives = ("sensitivity", "specificity", "margin", lambda stats: 1 / stats.length)
@@ -298,6 +305,7 @@ def test_a_faulty_part_is_named(settings, error, message):
         Quick(**settings).fit(*IRIS)
 
 
+@pytest.mark.compiled
 def test_a_keel_set(data_dir):
     data = read_dataset(data_dir / "keel" / "ecoli3.dat")
     folds = StratifiedKFold(5, shuffle=True, random_state=1)

@@ -47,6 +47,7 @@ def test_limits_hold_and_no_node_is_likelier_than_a_parent(seed, shape):
         assert all((proba[node] <= proba[parent]).all() for parent in parents)
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize("labels", [["a", "b", "c"], ["a/x", "a/y", "b"]])
 def test_the_printed_votes_add_up_to_the_prediction(labels):
     rng = np.random.default_rng(0)
@@ -98,6 +99,7 @@ def test_with_two_classes_the_effects_sum_to_the_log_odds():
     )
 
 
+@pytest.mark.compiled
 def test_importance_goes_to_the_column_that_decides():
     X = pd.DataFrame(np.random.default_rng(0).random((100, 3)), columns=["a", "b", "c"])
     clf = HCBoostClassifier(3, random_state=0).fit(X, X.b > 0.5)

@@ -12,6 +12,7 @@ from deap_hc.algorithms.choosers import knee
 X, Y, HIERARCHY = random_problem(0, n_rows=150)
 
 
+@pytest.mark.compiled
 def test_scikit_learns_checks_pass():
     check_estimator(HCNSGA2Classifier(population_size=20, n_generations=4), on_skip=None)
 
@@ -62,6 +63,7 @@ def test_any_number_of_objectives(objectives):
     assert clf.fronts_[0].values.shape[1] == len(objectives)
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize("shape", SHAPES)
 def test_max_rules_takes_the_best_list_of_the_model_front(shape, tmp_path):
     X, y, hierarchy = random_problem(1, shape, n_rows=400)
@@ -76,6 +78,7 @@ def test_max_rules_takes_the_best_list_of_the_model_front(shape, tmp_path):
     assert not hasattr(clf.set_params(max_rules=None).fit(X, y), "model_front_")
 
 
+@pytest.mark.compiled
 def test_held_out_rows_make_no_rule_and_one_seed_gives_one_front():
     sizes = set()
     objectives = ("hF", lambda stats: sizes.add(stats.n_remaining) or stats.n_covered)
