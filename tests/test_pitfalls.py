@@ -123,6 +123,7 @@ for method in METHODS:
 """
 
 
+@pytest.mark.compiled
 def test_an_interrupted_fit_resumes_in_a_new_process(tmp_path):
     def interrupt(now):
         if now.n_rules == 3 and now.event == "generation":

@@ -71,6 +71,7 @@ def test_calibration_halves_votes_that_are_twice_too_strong():
     assert value == pytest.approx(-(0.8 * np.log(0.8) + 0.2 * np.log(0.2)), abs=1e-3)
 
 
+@pytest.mark.compiled
 def test_boosting_runs_on_a_toolbox_and_gives_the_rows_back():
     X, y, hierarchy = random_problem(0)
     evaluator = Evaluator(X, y, hierarchy=hierarchy, min_coverage=1)

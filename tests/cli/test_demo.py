@@ -1,9 +1,12 @@
 import re
 
+import pytest
+
 from deap_hc.cli import main
 from deap_hc.estimators import METHODS
 
 
+@pytest.mark.compiled
 def test_the_demo_shows_every_method_on_simulated_data(capsys):
     main(["demo"])
     out, err = capsys.readouterr()

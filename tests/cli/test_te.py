@@ -43,6 +43,7 @@ def classify(model, tmp_path, monkeypatch):
     return classify
 
 
+@pytest.mark.compiled
 def test_every_record_gives_one_row_in_order(classify, capsys):
     odd = [("twice", SEQUENCES[0]), ("none", ""), ("twice a", SEQUENCES[0].lower()), ("", "AC")]
     odd += [("=1+1", PROTEIN), ("contig", SEQUENCES[0] * 500)]
@@ -58,6 +59,7 @@ def test_every_record_gives_one_row_in_order(classify, capsys):
     assert "chromosome" in err
 
 
+@pytest.mark.compiled
 def test_a_chromosome_is_unknown_and_stays_whole_in_the_library(classify, tmp_path):
     sequences = [SEQUENCES[0], "ACGGTCA" * 10**6, SEQUENCES[0]]
     classify(fasta(*zip("abc", sequences, strict=True)), "-o", "o.tsv", "--library", "l.fa")
@@ -72,6 +74,7 @@ def test_a_chromosome_is_unknown_and_stays_whole_in_the_library(classify, tmp_pa
     assert set(map(len, lines[1:-1])) == {60}  # samtools faidx needs lines of one length
 
 
+@pytest.mark.compiled
 def test_calls_are_named_and_mostly_right(classify):
     classify(fasta(*enumerate(SEQUENCES)), "-o", "out.tsv")
     calls = table("out.tsv")
@@ -80,6 +83,7 @@ def test_calls_are_named_and_mostly_right(classify):
     assert set(calls["prediction"][calls["code"] == "1/1/2"]) == {"Retrotransposon/LTR/Gypsy"}
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize("only_unknown", [False, True])
 def test_the_repeatmasker_library(classify, only_unknown):
     headers = ["a#Unknown ( size = 3 )", "b", "c#Satellite x#y", "DTH_d", "e\tMuDR\tZea", "f#DNA"]
@@ -97,6 +101,7 @@ def test_the_repeatmasker_library(classify, only_unknown):
     assert list(read_fasta("l.fa.gz")) == list(zip(expected, sequences, strict=True))
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize(
     ("text", "args", "message"),
     [
@@ -120,6 +125,7 @@ def test_a_failure_is_one_line_and_keeps_the_old_output(
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.fa", "out.tsv"]
 
 
+@pytest.mark.compiled
 def test_only_unknown_needs_a_library(classify, capsys):
     with pytest.raises(SystemExit):
         classify(">a\n", "--only-unknown")
@@ -132,6 +138,7 @@ def test_the_bundled_model_is_the_default_and_gzip_is_read(tmp_path, capsys):
     assert "simple repeat" in capsys.readouterr().out
 
 
+@pytest.mark.compiled
 def test_the_rules_print_with_wicker_names(model, capsys):
     main(["rules", model])
     assert "THEN Gypsy" in capsys.readouterr().out

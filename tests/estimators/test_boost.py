@@ -36,6 +36,7 @@ def test_the_defaults_match_a_decision_tree(name):
     assert cross_val_score(HCBoostClassifier(random_state=0), X, y).mean() >= tree - 1e-9
 
 
+@pytest.mark.compiled
 @settings(max_examples=10)
 @given(seeds, shapes)
 def test_limits_hold_and_no_node_is_likelier_than_a_parent(seed, shape):
@@ -77,6 +78,7 @@ def test_the_printed_votes_add_up_to_the_prediction(labels):
     assert sums.round(9).idxmax(axis=1).tolist() == clf.predict(X).tolist()
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize("shape", SHAPES)
 def test_explain_lists_the_rules_that_fire_by_effect(shape):
     clf, X, _ = fitted(shape)
@@ -119,6 +121,7 @@ def test_a_saved_model_is_the_same_model(shape, tmp_path):
     np.testing.assert_array_equal(loaded.predict_proba(X), clf.predict_proba(X))
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize("votes", [[[99], [1.0]], [[0], [1e300]], [[0, 0], [1.0, 2.0]], [[0], []]])
 def test_a_damaged_vote_is_refused(votes, tmp_path):
     data = fitted()[0].rules_.to_json() | {"format": "deap-hc model", "version": 1}
@@ -128,6 +131,7 @@ def test_a_damaged_vote_is_refused(votes, tmp_path):
         load_model(tmp_path / "model.json")
 
 
+@pytest.mark.compiled
 def test_a_weight_is_a_repeated_row_at_any_scale():
     X, y, hierarchy = random_problem(1)
     counts = np.random.default_rng(0).integers(1, 4, len(y))
@@ -140,6 +144,7 @@ def test_a_weight_is_a_repeated_row_at_any_scale():
     )
 
 
+@pytest.mark.compiled
 def test_balanced_weights_find_a_rare_class():
     rng = np.random.default_rng(0)
     y = np.arange(400) < 20
@@ -185,6 +190,7 @@ def test_it_stops_early_on_noise():
     assert len(HCBoostClassifier(200, early_stopping=False, random_state=0).fit(X, y).rules_) > 150
 
 
+@pytest.mark.compiled
 def test_users_objectives_and_operators_act():
     seen = []
 
@@ -203,6 +209,7 @@ def test_users_objectives_and_operators_act():
         HCGAClassifier("gain").fit([[0], [1]], [0, 1])
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize("n_rounds", [3, 50])
 def test_an_interrupted_fit_resumes_to_the_same_model(n_rounds, tmp_path):
     def interrupt(now):
@@ -226,6 +233,7 @@ def test_a_budget_leaves_a_usable_model_within_the_limits(budget):
     np.testing.assert_allclose(clf.predict_proba(X).sum(axis=1), 1)
 
 
+@pytest.mark.compiled
 def test_an_estimator_with_lambdas_pickles_and_copies():
     clf, X, y = fitted(objective=lambda s: abs(s.gradient), operators={"mutate": lambda r: (r,)})
     for twin in (pickle.loads(pickle.dumps(clf)), copy.copy(clf), copy.deepcopy(clf)):

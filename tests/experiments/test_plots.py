@@ -76,6 +76,7 @@ def test_the_hierarchy_shows_each_nodes_score(ax):
     }
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_large_hierarchy_is_cut_to_its_commonest_nodes(ax, shape):
     X, y, hierarchy = random_problem(2, shape)

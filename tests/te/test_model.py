@@ -30,6 +30,7 @@ def bundled():
     return te.bundled_model()
 
 
+@pytest.mark.compiled
 def test_it_learns_from_a_library_on_mixed_strands(model):
     mixed = [reverse_complement(s) if i % 2 else s for i, s in enumerate(SEQUENCES)]
     other = te.train(mixed, LABELS, make_estimator("hc-boost", max_rules=40, early_stopping=False))
@@ -43,6 +44,7 @@ def test_both_strands_get_the_same_row(bundled, sequence):
     assert calls.iloc[0].tolist() == calls.iloc[1].tolist()
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize("threshold", [0.5, 0.7, 0.95])
 def test_a_call_is_the_deepest_confident_node(model, threshold):
     proba = model.predict_node_proba(UNSEEN).drop(columns="Unknown")
@@ -55,6 +57,7 @@ def test_a_call_is_the_deepest_confident_node(model, threshold):
     assert (calls["note"][calls["code"] == "Unknown"] != "").all()
 
 
+@pytest.mark.compiled
 def test_predict_gives_the_codes_of_classify_from_sequences_or_counts(model):
     codes = list(model.classify(UNSEEN)["code"])
     assert list(model.predict(UNSEEN)) == codes
@@ -62,6 +65,7 @@ def test_predict_gives_the_codes_of_classify_from_sequences_or_counts(model):
     assert "Unknown" not in set(model.classify(UNSEEN, 0)["code"])
 
 
+@pytest.mark.compiled
 def test_the_main_rules_hold_for_the_sequence(model):
     table = te.KmerTransformer(derived=True, either_strand=True).transform(UNSEEN[:5])
     calls = model.classify(UNSEEN[:5])
@@ -74,6 +78,7 @@ def test_the_main_rules_hold_for_the_sequence(model):
             assert row in tested.query(tests).index
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_trains_saves_and_loads(method, tmp_path):
     estimator = make_estimator(method, max_evaluations=2000)
@@ -85,6 +90,7 @@ def test_every_method_trains_saves_and_loads(method, tmp_path):
     assert estimator.hierarchy is None
 
 
+@pytest.mark.compiled
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
@@ -101,6 +107,7 @@ def test_an_altered_file_is_refused(model, tmp_path, old, new, message):
         load_model(path)
 
 
+@pytest.mark.compiled
 def test_bad_arguments_are_named(model):
     with pytest.raises(ValueError, match="match no Wicker group: Satellite"):
         te.train(SEQUENCES[:2], ["LTR/Gypsy", "Satellite"])
