@@ -59,7 +59,11 @@ def seconds(shape: str, folder: Path) -> Iterator[tuple[str, float]]:
         yield f"{method}: save, load, print", stored
         if method == "hc-lga":
             nearest = clf.rules_.with_neighbours(Neighbours.of(TrainingSet.of(X, y)))
-            yield f"{method}: predict by nearest", timed(nearest.predict, X + 0.1)[1]
+            unseen = -X[:30_000]
+            yield (
+                f"{method}: predict by nearest, up to 30,000 rows",
+                timed(nearest.predict, unseen)[1],
+            )
     yield "hF", timed(metrics.hierarchical_f, y, clf.predict(X))[1]
     yield "AU(PRC), with predicting", timed(metrics.make_scorer("AUPRC"), clf, X, y)[1]
     small = ("--set", "max_rules=10")

@@ -24,6 +24,7 @@ from deap_hc.rules.training import TrainingSet
 MAX_INDICATORS = 64
 FAR = 1e150  # squares of this can still be summed
 BATCH = 512  # the queries, or points, that are taken together
+TREE_COLUMNS = 10  # on wider tables a k-d tree can be slower than comparing every pair
 ROUNDING = 1e-6  # more than a distance from dot products can be off, as a share of the lengths
 
 
@@ -70,7 +71,7 @@ class Neighbours:
 class _Search:
     """An exact search that skips the points which are too far away along one axis alone.
 
-    The axis is about the first principal one. Trees do not help at hundreds of columns.
+    The axis is about the first principal one. On a narrow table a k-d tree answers first.
     """
 
     def __init__(self, points: Floats) -> None:
@@ -83,6 +84,19 @@ class _Search:
 
     def nearest(self, queries: Floats) -> Ints:
         """Give the position of each query's nearest point; of several, the first."""
+        if len(queries) <= BATCH or queries.shape[1] > TREE_COLUMNS:
+            return self._along_axis(queries)
+        from scipy.spatial import KDTree  # slow to import
+
+        distinct, first = np.unique(self.points, axis=0, return_index=True)
+        distances, found = KDTree(distinct, leafsize=32).query(queries, 2)
+        nearest: Ints = first[found[:, 0]]
+        tied = distances[:, 1] <= distances[:, 0] * (1 + ROUNDING)
+        if tied.any():  # the tree may give either
+            nearest[tied] = self._along_axis(queries[tied])
+        return nearest
+
+    def _along_axis(self, queries: Floats) -> Ints:
         if len(queries) <= BATCH:
             return _nearest(queries, self.points)
         places = queries @ self.axis

@@ -20,8 +20,12 @@ def test_the_nearest_row_equals_its_twin(seed):
     assert Neighbours.of(kept).nearest(queries).tolist() == expected.tolist()
 
 
+@pytest.mark.parametrize("tree_columns", [0, 10])
 @pytest.mark.parametrize("seed", range(8))
-def test_skipping_far_rows_changes_nothing_and_ties_go_to_the_first(seed, monkeypatch):
+def test_skipping_far_rows_changes_nothing_and_ties_go_to_the_first(
+    seed, tree_columns, monkeypatch
+):
+    monkeypatch.setattr(neighbours, "TREE_COLUMNS", tree_columns)
     monkeypatch.setattr(neighbours, "BATCH", 16)
     rng = np.random.default_rng(seed)
     X = rng.poisson(rng.exponential(5, (500, 1)) * rng.random(1 + seed)).astype(float)
