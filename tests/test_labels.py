@@ -43,7 +43,6 @@ def round_trip(y, *args, **options):
         [{np.int64(1), np.int64(2)}, {np.int64(3)}],
         ["b@a/x", "a", "a\\@b@b"],
     ],
-    ids=str,
 )
 def test_labels_come_back_as_they_were_given(y):
     assert round_trip(y).tolist() == (y if isinstance(y, list) else y.tolist())
