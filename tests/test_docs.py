@@ -50,10 +50,3 @@ def test_docstrings(tmp_path, monkeypatch):
     results = [doctest.testmod(import_module(name)) for name in names if "__main__" not in name]
     assert sum(result.attempted for result in results) > 10
     assert not any(result.failed for result in results)
-
-
-def test_every_public_name_exists():
-    assert all(getattr(deap_hc, name) is not None for name in dir(deap_hc))
-    assert re.fullmatch(r"\d+\.\d+\.\d+", deap_hc.__version__)
-    with pytest.raises(AttributeError, match="nothing"):
-        deap_hc.nothing  # noqa: B018

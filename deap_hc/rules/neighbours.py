@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field, FiniteFloat
@@ -86,15 +86,21 @@ class _Search:
         """Give the position of each query's nearest point; of several, the first."""
         if len(queries) <= BATCH or queries.shape[1] > TREE_COLUMNS:
             return self._along_axis(queries)
-        from scipy.spatial import KDTree  # slow to import
-
-        distinct, first = np.unique(self.points, axis=0, return_index=True)
-        distances, found = KDTree(distinct, leafsize=32).query(queries, 2)
+        tree, first = self._tree
+        distances, found = tree.query(queries, 2)
         nearest: Ints = first[found[:, 0]]
         tied = distances[:, 1] <= distances[:, 0] * (1 + ROUNDING)
         if tied.any():  # the tree may give either
             nearest[tied] = self._along_axis(queries[tied])
         return nearest
+
+    @cached_property
+    def _tree(self) -> tuple[Any, Ints]:
+        """A k-d tree of the distinct points, and the first position of each."""
+        from scipy.spatial import KDTree  # slow to import
+
+        distinct, first = np.unique(self.points, axis=0, return_index=True)
+        return KDTree(distinct, leafsize=32), first
 
     def _along_axis(self, queries: Floats) -> Ints:
         if len(queries) <= BATCH:

@@ -39,7 +39,6 @@ def start(tmp_path):
             env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
             text=True,
             process_group=0,
-            # A shell turns it off in background jobs.
             **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
         )
         started.append(process)
